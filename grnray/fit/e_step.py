@@ -12,7 +12,7 @@ from grnray.data.records import Summed, gathered
 from grnray.data.study import Observations
 from grnray.fit import gibbs
 from grnray.fit.linear import fit_linear
-from grnray.fit.trials import TrialEvidence, Trials, trial_evidence
+from grnray.fit.trials import TrialEvidence, Trials, treatment_alone, trial_evidence
 from grnray.model import timeline
 from grnray.model.constants import Stream
 from grnray.model.dynamics import Dynamics
@@ -64,12 +64,17 @@ def own_past(
     """A task: explain each gene without any regulator."""
     model, nothing = Model(observations, dynamics), np.empty(0, np.int64)
     replicates, noise = timeline.replicate_groups(observations), gibbs.typical_noise(model)
-    return gathered(
-        _noise(
-            model, target, gibbs.fit_with_noise(model, target, noise, nothing), trials, replicates
-        )
-        for target in map(model.target, genes.tolist())
-    )
+
+    def of_gene(gene: int) -> NoiseStatistics:
+        target = model.target(gene)
+        draw = gibbs.fit_with_noise(model, target, noise, nothing)
+        found = _noise(model, target, draw, trials._replace(treatments=None), replicates)
+        if not trials.treatments:
+            return found
+        treatments = treatment_alone(model, target, draw, trials.treatments)[None]
+        return found._replace(trials=found.trials._replace(treatments=treatments))
+
+    return gathered(map(of_gene, genes.tolist()))
 
 
 def e_step(

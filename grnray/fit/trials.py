@@ -12,7 +12,7 @@ from grnray.fit.hyperparameters import Hyperparameters
 from grnray.fit.linear import fit_linear
 from grnray.model import timeline
 from grnray.model.constants import MOST_OFFSETS, PUSH_CHANCES, PUSH_SIZE, TRIALS
-from grnray.model.evidence import alternatives, overlaps
+from grnray.model.evidence import Regression, alternatives, overlaps
 from grnray.model.features import columns
 from grnray.model.kalman import kalman, with_latent_factors
 from grnray.model.regression import Model, Target
@@ -95,7 +95,7 @@ def trial_evidence(model: Model, target: Target, draw: gibbs.Draw, trials: Trial
         for name, others in trials.values.items():
             values[name][0] = [_evidence(model, target, draw, name, other) for other in others]
         if trials.treatments:
-            treatments = _treatment_evidence(draw, trials.treatments)[None]
+            treatments = _treatment_evidence(draw.regression, trials.treatments)[1][None]
     return TrialEvidence(values, treatments)
 
 
@@ -123,11 +123,31 @@ def _evidence(model: Model, target: Target, draw: gibbs.Draw, name: str, other: 
     return fit_linear(regression, noise, rows).log_evidence - noise.log_determinant / 2 + jacobian
 
 
-def _treatment_evidence(draw: gibbs.Draw, treatments: Treatments) -> Array:
-    """[end, push chance π]: Σ over conditions of log(1 − π + π × the push's Bayes factor)."""
-    regression = draw.regression
+def treatment_alone(
+    model: Model, target: Target, draw: gibbs.Draw, treatments: Treatments
+) -> Array:
+    """[end, push chance] for a gene without regulators, with its memory integrated out.
+
+    Fitted without the pushes, its memory would grow to carry them, and then one step of treatment
+    would explain as much as all the true ones.
+    """
+    without, gains = [], []
+    for memory in model.dynamics.noise_grid.memories[::2].tolist():
+        noise = model.whitening(target, draw.noise._replace(memory=memory))
+        evidence, gain = _treatment_evidence(draw.regression._replace(noise=noise), treatments)
+        without.append(evidence - model.dynamics.sample_weight * noise.log_determinant / 2)
+        gains.append(without[-1] + gain)
+    return np.logaddexp.reduce(gains) - np.logaddexp.reduce(without)
+
+
+def _treatment_evidence(regression: Regression, treatments: Treatments) -> tuple[float, Array]:
+    """The log evidence without pushes, and what they add to it [end, push chance π].
+
+    That is Σ over conditions of log(1 − π + π × the push's Bayes factor).
+    """
     regulators = regression.columns[regression.source < regression.regulators]
     fit = fit_linear(regression, regression.noise, regulators)
     overlap = overlaps(regression.noise, fit, treatments.pushes)
     gains = alternatives(regression, fit, overlap, -1)[0].reshape(len(treatments.ends), -1, 1)
-    return np.logaddexp(np.log1p(-PUSH_CHANCES), np.log(PUSH_CHANCES) + gains).sum(axis=1)
+    either = np.logaddexp(np.log1p(-PUSH_CHANCES), np.log(PUSH_CHANCES) + gains)
+    return fit.log_evidence, either.sum(axis=1)
