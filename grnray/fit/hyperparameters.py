@@ -29,6 +29,7 @@ class Hyperparameters:
     transform: float
     start_slack: float
     steady_slack: float
+    history_slack: float
     protein_time: float
     lag_offset: float
     background: float
@@ -66,6 +67,8 @@ class Hyperparameters:
         several = 1 < len(observations.series()) <= constants.MOST_OFFSETS
         if several and timeline.lie_apart(observations):  # or a long memory would take their place
             starts["offsets"] = constants.TRIALS["offsets"][-1]
+        if timeline.start_scatter(observations) >= constants.SCATTERED_STARTS:
+            starts["history_slack"] = constants.TRIALS["history_slack"][1]
         tried = {name: given(getattr(wanted, name), start) for name, start in starts.items()}
         if observations.log_scale:
             tried["transform"] = 1.0
@@ -87,7 +90,8 @@ class Hyperparameters:
         return timeline.delays(observations, self.lags, self.protein_time, self.lag_offset)
 
     def initial_variance(self, observations: Observations) -> Array:
-        return timeline.initial_variance(observations, self.start_slack, self.steady_slack)
+        unseen = self.history_slack * timeline.unseen(observations, self.lags, self.lag_shares)
+        return timeline.initial_variance(observations, self.start_slack, self.steady_slack) + unseen
 
     def dynamics(self, observations: Observations, levels: Array) -> Dynamics:
         """The general model, given the regulators' `levels` [regulator, point]."""

@@ -31,6 +31,7 @@ def estimates(observations: Observations, hyper: Hyperparameters, noise: Array) 
         "noise": size,
         "start_slack": hyper.start_slack,
         "steady_slack": hyper.steady_slack,
+        "history_slack": hyper.history_slack,
         "median_step": step,
         "lags": _shares([f"{lag:.3g}" for lag in hyper.lags], hyper.lag_shares),
         "protein_time": hyper.protein_time,

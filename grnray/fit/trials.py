@@ -11,7 +11,7 @@ from grnray.fit import gibbs
 from grnray.fit.hyperparameters import Hyperparameters
 from grnray.fit.linear import fit_linear
 from grnray.model import timeline
-from grnray.model.constants import MOST_OFFSETS, PUSH_CHANCES, PUSH_SIZE, TRIALS
+from grnray.model.constants import MOST_OFFSETS, PUSH_CHANCES, PUSH_SIZE, SCATTERED_STARTS, TRIALS
 from grnray.model.evidence import Regression, alternatives, overlaps
 from grnray.model.features import columns
 from grnray.model.kalman import kalman, with_latent_factors
@@ -22,6 +22,7 @@ from grnray.settings import Settings
 _EFFECTS = {
     "start_slack": Hyperparameters.initial_variance,
     "steady_slack": Hyperparameters.initial_variance,
+    "history_slack": Hyperparameters.initial_variance,
     "protein_time": Hyperparameters.delays,
     "lag_offset": Hyperparameters.delays,
 }
@@ -62,6 +63,7 @@ def open_trials(
     moot = {
         "transform": bool(observations.log_scale),
         "steady_slack": bool((np.diff(observations.starts) > 1).all()),
+        "history_slack": timeline.start_scatter(observations) < SCATTERED_STARTS,
         "protein_time": len(hyper.lag_shares) == 1,
         "background": not hyper.lag_shares[0],
         "offsets": not 1 < len(observations.series()) <= MOST_OFFSETS,

@@ -40,6 +40,14 @@ def start_scatter(observations: Observations) -> float:
     return float(np.ma.filled(np.ma.median(first.var(axis=1) / values.var(axis=1)), 0.0))
 
 
+def unseen(observations: Observations, lags: Array, shares: Array) -> Array:
+    """[point]: the share of the edges whose lag reaches back before their series' first sample."""
+    step = steps(observations)
+    clock = np.cumsum(step)
+    elapsed = clock - clock[observations.starts[segment_of_point(observations)]]
+    return (step > 0) * ((lags > elapsed[:, None] + 1e-6) @ shares)
+
+
 def lie_apart(observations: Observations) -> bool:
     """Whether the median target spreads over twice as far between its series as within them."""
     values = np.ma.masked_invalid(observations.values[evenly(observations.targets, SAMPLED_GENES)])

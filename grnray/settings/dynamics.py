@@ -40,6 +40,8 @@ class DynamicsSettings(Section):
     """How far a series starts from a steady state, as a variance in units of the noise."""
     steady_slack: Auto | Slack = "auto"
     """The same for steady-state samples and knockouts."""
+    history_slack: Annotated[Auto | Slack, _IF_LAGGED] = "auto"
+    """The same for early samples, as far as lags reach back before their series' start."""
     lags: Annotated[Auto | Lags, Otherwise("max_lag")] = "auto"
     """The lags that an edge may have, in median steps. `auto` weighs those up to `max_lag`."""
     protein_time: Annotated[Auto | Annotated[float, Field(ge=0, le=24)], _IF_LAGGED] = "auto"

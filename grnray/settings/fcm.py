@@ -27,7 +27,7 @@ class FcmSettings(Section):
     """How many populations evolve side by side. The paper has one."""
     population: int = Field(default=8, ge=2, le=2000, multiple_of=2)
     """The maps on each island. In the default preset, the rows for each target."""
-    epochs: int = Field(default=5, ge=1, le=10_000)
+    epochs: int = Field(default=4, ge=1, le=10_000)
     """How often the islands meet in the archive and are checkpointed."""
     migrants: Annotated[int, _IF_EPOCHS, _IF_ISLANDS] = Field(default=2, ge=0)
     """How many maps the archive hands back to each island after an epoch."""
