@@ -4,7 +4,7 @@ A record is a frozen dataclass or a named tuple. Each field holds an array, a nu
 arrays, or another record, and may be `None`. A nested field's name joins the names with dots.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import is_dataclass
 from functools import cache
 from types import NoneType, UnionType
@@ -78,6 +78,15 @@ def gathered(parts: Iterable[R]) -> R:
             sums[name] = sums.get(name, np.zeros(())) + arrays.pop(name)
         rest.append(arrays)
     return restored(type(part), joined(rest) | sums)
+
+
+def averaged(parts: Sequence[R]) -> R:
+    """The mean of records, field by field."""
+    if len(parts) == 1:
+        return parts[0]
+    arrays = [flattened(part) for part in parts]
+    means = {name: np.mean([one[name] for one in arrays], axis=0) for name in arrays[0]}
+    return restored(type(parts[0]), means)
 
 
 def _is_record(kind: Any) -> bool:

@@ -1,6 +1,6 @@
 """The E step, on the workers: sample each gene's regulators, given the hyperparameters.
 
-One draw stands for a gene's posterior, so this is stochastic EM (Celeux and Diebolt 1985).
+Draws stand for a gene's posterior, so this is stochastic EM (Celeux and Diebolt 1985).
 """
 
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array, stream
-from grnray.data.records import Summed, gathered
+from grnray.data.records import Summed, averaged, gathered
 from grnray.data.study import Observations
 from grnray.fit import gibbs
 from grnray.fit.linear import fit_linear
@@ -58,6 +58,16 @@ class Expectations(NamedTuple):
     """[2, regulator]: its expected number of edges through its mRNA, and through its activity."""
 
 
+class _OfDraw(NamedTuple):
+    """The parts of `Expectations` that are averaged over a gene's draws."""
+
+    noise: NoiseStatistics
+    smoothed: Array
+    hubs: Array
+    variants: Array
+    channels: Array
+
+
 def own_past(
     observations: Observations, dynamics: Dynamics, trials: Trials, settings: Settings, genes: Array
 ) -> NoiseStatistics:
@@ -83,23 +93,31 @@ def e_step(
     """A task."""
     model, replicates = Model(observations, dynamics), timeline.replicate_groups(observations)
 
+    def of_draw(target: Target, draw: gibbs.Draw, chain: gibbs.Chain) -> _OfDraw:
+        return _OfDraw(
+            _noise(model, target, draw, this.trials, replicates),
+            _smoothed(model, target, draw, chain)[None],
+            model.hub_table(chain.bayes_factors(model, target, draw).log_factor),
+            _variants(model, chain),
+            chain.channels(model),
+        )
+
     def of_gene(gene: int) -> Expectations:
         target, rng = model.target(gene), stream(settings.seed, Stream.E_STEP, this.number, gene)
-        candidates = settings.dynamics.candidates
-        draw, chain = gibbs.select_regulators(model, target, this.last, candidates, rng)
-        factors = chain.bayes_factors(model, target, draw)
+        drawn = gibbs.select_regulators(model, target, this.last, settings.dynamics.candidates, rng)
+        mean, last = averaged([of_draw(target, *one) for one in drawn]), drawn[-1][0]
         codes = np.full(model.capacity, NO_INPUT)
-        codes[: len(draw.codes)] = draw.codes
-        variants = _probable_variants(model, chain)
+        codes[: len(last.codes)] = last.codes
+        probable = mean.variants[mean.variants.sum(axis=(1, 2)) > 0.5]
         return Expectations(
-            noise=_noise(model, target, draw, this.trials, replicates),
-            draws=gibbs.LastDraws(np.array([gene]), codes[None], np.array([draw.noise])),
-            smoothed=_smoothed(model, target, draw, chain)[None],
-            delayed=np.prod(1 - variants[:, 0].sum(axis=1), keepdims=True),
-            hubs=model.hub_table(factors.log_factor),
-            lags=variants.sum(axis=2),
-            shapes=variants.sum(axis=1),
-            channels=chain.channels(model),
+            noise=mean.noise,
+            draws=gibbs.LastDraws(np.array([gene]), codes[None], np.array([last.noise])),
+            smoothed=mean.smoothed,
+            delayed=np.prod(1 - probable[:, 0].sum(axis=1), keepdims=True),
+            hubs=mean.hubs,
+            lags=probable.sum(axis=2),
+            shapes=probable.sum(axis=1),
+            channels=mean.channels,
         )
 
     return gathered(map(of_gene, genes.tolist()))
@@ -127,12 +145,12 @@ def _smoothed(model: Model, target: Target, draw: gibbs.Draw, chain: gibbs.Chain
     return model.smoothed(target, draw.noise, weights[0] + weights[1:] @ rows, target.y)
 
 
-def _probable_variants(model: Model, chain: gibbs.Chain) -> Array:
-    """[edge, lag, shape]: the posterior of each edge through mRNA that is more likely than not."""
+def _variants(model: Model, chain: gibbs.Chain) -> Array:
+    """[regulator, lag, shape]: the posterior of its edge through mRNA."""
     regression = chain.regression
     genes = regression.source < regression.regulators
     genes &= decode(chain.codes)[2] != ACTIVITY
-    _, lag, shape = decode(chain.codes[genes])
-    table = np.zeros((regression.regulators, len(model.features.delays), SHAPES))
-    table[regression.source[genes], lag, shape] = chain.inclusion.present[genes]
-    return table[table.sum(axis=(1, 2)) > 0.5]
+    source, lag, shape = decode(chain.codes[genes])
+    table = np.zeros((model.regulators, len(model.features.delays), SHAPES))
+    table[source, lag, shape] = chain.inclusion.present[genes]
+    return table

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from grnray.data.arrays import Array
 from grnray.fit.linear import fit_linear, noise_evidence, sample_linear
-from grnray.model.constants import NOISE_FLOOR, NOISE_PRIOR_SAMPLES, SWEEPS
+from grnray.model.constants import FEWEST_DRAWS, NOISE_FLOOR, NOISE_PRIOR_SAMPLES, SWEEPS
 from grnray.model.evidence import Fit, Regression
 from grnray.model.features import ACTIVITY, NO_INPUT, SOURCE_SHIFT, decode
 from grnray.model.hubs import normalised
@@ -71,11 +71,15 @@ class LastDraws(NamedTuple):
 
 def select_regulators(
     model: Model, target: Target, last: LastDraws | None, candidates: int, rng: Generator
-) -> tuple[Draw, Chain]:
-    """Go on from the gene's last draw, or start from nothing and short-list twice."""
+) -> list[tuple[Draw, Chain]]:
+    """Go on from the gene's last draw, or start from nothing and discard the first draw.
+
+    Among many genes, the luck of one draw each evens out. A few genes each take several.
+    """
     start = last.of(model, target.gene) if last else None
     codes, noise = start or (np.empty(0, np.int64), typical_noise(model))
-    for _ in range(1 if start else 2):
+    wanted, drawn = max(FEWEST_DRAWS // len(model.observations.values), 1), []
+    for _ in range(wanted + (not start)):
         chain = _short_list(model, target, noise, codes, candidates)
         kept = _nearest(chain.codes, codes)[: model.capacity]
         slots = np.full(model.capacity, -1)
@@ -83,7 +87,8 @@ def select_regulators(
         sample_linear(chain.regression, slots, SWEEPS, chain.inclusion, rng)
         draw = fit_with_noise(model, target, noise, np.sort(chain.codes[slots[slots >= 0]]))
         codes, noise = draw.codes, draw.noise
-    return draw, chain
+        drawn.append((draw, chain))
+    return drawn[-wanted:]
 
 
 def typical_noise(model: Model) -> Noise:

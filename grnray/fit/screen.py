@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from grnray.data.arrays import Array, stream
-from grnray.data.records import Summed, gathered
+from grnray.data.records import Summed, averaged, gathered
 from grnray.data.study import Observations
 from grnray.fit import gibbs
 from grnray.model.constants import VARIANTS, Stream
@@ -104,14 +104,15 @@ def screen(
 
     def of_gene(gene: int) -> Screened:
         target, rng = model.target(gene), stream(settings.seed, Stream.SCREEN, gene)
-        draw, chain = gibbs.select_regulators(model, target, last, most, rng)
-        seed = draw.codes, draw.fit.weights, draw.noise
-        factors = chain.bayes_factors(model, target, draw)
-        row = from_data(target, factors)[None]
+        drawn = gibbs.select_regulators(model, target, last, most, rng)
+        factors = [chain.bayes_factors(model, target, draw) for draw, chain in drawn]
+        row = np.mean([from_data(target, one) for one in factors], axis=0, keepdims=True)
+        noise, (draw, chain) = averaged([draw.noise for draw, _ in drawn]), drawn[-1]
+        seed = draw.codes, draw.fit.weights, noise
         return Screened(
             ShortLists.of_one(model, width, _likeliest(chain, draw.codes), seed),
-            model.hub_table(factors.log_factor),
-            chain.channels(model),
+            np.mean([model.hub_table(one.log_factor) for one in factors], axis=0),
+            np.mean([chain.channels(model) for _, chain in drawn], axis=0),
             row[: int(gene in tested.genes)].astype(np.float32),
         )
 

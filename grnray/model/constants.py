@@ -230,6 +230,8 @@ FIRST_ACTIVITY_SHARE = 0.5
 
 SWEEPS = 30
 """Of the Gibbs sampler, for each target and round. Tuned for the spread over seeds."""
+FEWEST_DRAWS = 60
+"""A round draws about so many models even of a few genes, or the seed would decide. Numerical."""
 SCREENED_SHAPES = 2
 """How many shapes are tried for regulators outside a target's short list. Numerical."""
 VARIANTS = 4

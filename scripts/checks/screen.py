@@ -9,7 +9,7 @@ import pandas as pd
 
 from grnray.calibration.calibrate import calibrate
 from grnray.data.arrays import stream
-from grnray.data.records import gathered
+from grnray.data.records import averaged, gathered
 from grnray.data.study import Observations
 from grnray.fit import gibbs
 from grnray.fit.fitted import Fitted
@@ -43,8 +43,9 @@ def screen_posterior(
     last = gibbs.LastDraws(observations.targets, fitted.lists.seed, fitted.lists.noise)
     for gene in observations.targets.tolist():
         target, rng = model.target(gene), stream(settings.seed, Stream.SCREEN, gene, 1)
-        draw, chain = gibbs.select_regulators(model, target, last, wanted.candidates, rng)
-        factors = chain.bayes_factors(model, target, draw)
+        drawn = gibbs.select_regulators(model, target, last, wanted.candidates, rng)
+        each = [chain.bayes_factors(model, target, draw) for draw, chain in drawn]
+        factors = each[-1]._replace(log_factor=averaged(each).log_factor)
         rows.append(edge_rows(model, target, factors, settings.max_edges))
         table = [sum(table, model.hub_table(factors.log_factor))]
     hubs = Hubs.estimate(table[0], wanted.hub_strength)
