@@ -69,12 +69,10 @@ def drivers(
     regulons, genes = Regulons.of(network), network.study.genes
     responses, rows = _responses(network, regulons, condition, against), []
     if len(regulons.regulators):
-        from scipy.stats import false_discovery_control  # a second that most runs are spared
-
         seed, own = network.run["seed"], None if regulons.from_prior else _own_courses(network)
         log_p = np.array([log_p_values(regulons, one.tested, seed) for one in responses])
         best, least = log_p.argmin(axis=0), log_p.min(axis=0)
-        q = false_discovery_control(np.minimum(len(responses) * np.exp(least), 1))
+        q = _q_values(np.minimum(len(responses) * np.exp(least), 1))
         q = np.minimum(q / _reliability(network), 1)
         for regulon in np.lexsort((-regulons.sizes(), least))[:top].tolist():
             response = responses[best[regulon]]
@@ -175,6 +173,13 @@ def _responses(
     if not responses:
         raise InputError(f"{against!r} shares no stretch of time with what it is compared to.")
     return responses
+
+
+def _q_values(p: Array) -> Array:
+    """As SciPy's `false_discovery_control`, whose import would add a tenth to a small run."""
+    order, q = np.argsort(-p), np.empty(len(p))
+    q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    return q
 
 
 def _common(change: Array, targets: Array) -> Array:

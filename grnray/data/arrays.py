@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,11 +22,23 @@ def to_arrow(arrays: Arrays) -> pa.Table:
             flat = flat.view(np.uint8)
         elif flat.dtype.kind == "c":
             flat = flat.view(flat.real.dtype)
-        column = pa.LargeListArray.from_arrays([0, len(flat)], pa.array(flat))
-        layout = {"shape": json.dumps(np.shape(array)), "dtype": array.dtype.name}
-        fields.append(pa.field(name, column.type, metadata=layout))
-        columns.append(column)
+        kind = pa.from_numpy_dtype(flat.dtype)
+        values = pa.Array.from_buffers(kind, len(flat), [None, pa.py_buffer(flat)])
+        field, offsets = _column(name, np.shape(array), array.dtype, kind, len(flat))
+        fields.append(field)
+        columns.append(pa.Array.from_buffers(field.type, 1, [None, offsets], children=[values]))
     return pa.Table.from_arrays(columns, schema=pa.schema(fields))
+
+
+@lru_cache(1024)
+def _column(
+    name: str, shape: tuple[int, ...], dtype: np.dtype[Any], kind: pa.DataType, size: int
+) -> tuple[pa.Field, pa.Buffer]:
+    """Its field, and the offsets of its one list."""
+    layout = {"shape": json.dumps(shape), "dtype": dtype.name}
+    return pa.field(name, pa.large_list(kind), metadata=layout), pa.py_buffer(
+        np.array([0, size], np.int64)
+    )
 
 
 def from_arrow(table: pa.Table) -> dict[str, Array]:

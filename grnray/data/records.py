@@ -35,6 +35,8 @@ def flattened(record: Any, prefix: str = "") -> dict[str, Array]:
     """A record's arrays and numbers by their dotted names. `None` leaves no trace."""
     if record is None:
         return {}
+    if isinstance(record, np.ndarray):
+        return {prefix[:-1]: record}
     kind: Any = type(record)
     if isinstance(record, Mapping):
         parts = record.items()
@@ -89,6 +91,7 @@ def averaged(parts: Sequence[R]) -> R:
     return restored(type(parts[0]), means)
 
 
+@cache
 def _is_record(kind: Any) -> bool:
     return is_dataclass(kind) or (isinstance(kind, type) and hasattr(kind, "_fields"))
 

@@ -12,7 +12,7 @@ from grnray.data.records import Summed, averaged, gathered
 from grnray.data.study import Observations
 from grnray.fit import gibbs
 from grnray.fit.linear import fit_linear
-from grnray.fit.trials import TrialEvidence, Trials, treatment_alone, trial_evidence
+from grnray.fit.trials import Judge, TrialEvidence, Trials, treatment_alone
 from grnray.model import timeline
 from grnray.model.constants import Stream
 from grnray.model.dynamics import Dynamics
@@ -74,11 +74,12 @@ def own_past(
     """A task: explain each gene without any regulator."""
     model, nothing = Model(observations, dynamics), np.empty(0, np.int64)
     replicates, noise = timeline.replicate_groups(observations), gibbs.typical_noise(model)
+    judge = Judge(model, trials._replace(treatments=None))
 
     def of_gene(gene: int) -> NoiseStatistics:
         target = model.target(gene)
         draw = gibbs.fit_with_noise(model, target, noise, nothing)
-        found = _noise(model, target, draw, trials._replace(treatments=None), replicates)
+        found = _noise(model, target, draw, judge, replicates)
         if not trials.treatments:
             return found
         treatments = treatment_alone(model, target, draw, trials.treatments)[None]
@@ -92,10 +93,11 @@ def e_step(
 ) -> Expectations:
     """A task."""
     model, replicates = Model(observations, dynamics), timeline.replicate_groups(observations)
+    judge = Judge(model, this.trials)
 
     def of_draw(target: Target, draw: gibbs.Draw, chain: gibbs.Chain) -> _OfDraw:
         return _OfDraw(
-            _noise(model, target, draw, this.trials, replicates),
+            _noise(model, target, draw, judge, replicates),
             _smoothed(model, target, draw, chain)[None],
             model.hub_table(chain.bayes_factors(model, target, draw).log_factor),
             _variants(model, chain),
@@ -124,7 +126,7 @@ def e_step(
 
 
 def _noise(
-    model: Model, target: Target, draw: gibbs.Draw, trials: Trials, replicates: Array
+    model: Model, target: Target, draw: gibbs.Draw, judge: Judge, replicates: Array
 ) -> NoiseStatistics:
     residual = draw.fit.white[-1]
     serial = (residual[1:] * residual[:-1])[model.step[1:] > 0].sum()
@@ -133,7 +135,7 @@ def _noise(
         posterior=draw.noise_posterior[None],
         size=np.array([draw.noise.size]),
         dependence=np.array([[serial, by_group @ by_group]]) / (residual @ residual + 1e-300),
-        trials=trial_evidence(model, target, draw, trials),
+        trials=judge.evidence(target, draw),
     )
 
 

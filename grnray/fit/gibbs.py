@@ -6,7 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from grnray.data.arrays import Array
-from grnray.fit.linear import fit_linear, noise_evidence, sample_linear
+from grnray.fit.linear import fit_linear
+from grnray.fit.noise_grid import noise_evidence
+from grnray.fit.sampler import sample_linear
 from grnray.model.constants import FEWEST_DRAWS, NOISE_FLOOR, NOISE_PRIOR_SAMPLES, SWEEPS
 from grnray.model.evidence import Fit, Regression
 from grnray.model.features import ACTIVITY, NO_INPUT, SOURCE_SHIFT, decode
@@ -105,11 +107,11 @@ def fit_with_noise(model: Model, target: Target, noise: Noise, codes: Array) -> 
         regression,
         target.y,
         model.step,
-        model.variance_at(model.initial_variance, noise),
+        model.starts.variance_at(noise),
         grid.memories,
         grid.process_shares,
         target.variance,
-        model.pull,
+        model.starts.pull,
     )
     log_posterior = model.dynamics.sample_weight * table + np.log(grid.prior)
     posterior = normalised(log_posterior.ravel()).reshape(table.shape)

@@ -1,7 +1,7 @@
 """The marginal likelihood of one gene's draw under other values of each hyperparameter."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from grnray.model import timeline
 from grnray.model.constants import MOST_OFFSETS, PUSH_CHANCES, PUSH_SIZE, SCATTERED_STARTS, TRIALS
 from grnray.model.evidence import Regression, alternatives, overlaps
 from grnray.model.features import columns
-from grnray.model.kalman import kalman, with_latent_factors
-from grnray.model.regression import Model, Target
+from grnray.model.kalman import Filter, kalman, with_latent_factors
+from grnray.model.regression import Model, Starts, Target
 from grnray.model.scales import Scale
 from grnray.settings import Settings
 
@@ -87,42 +87,65 @@ def _treatments(observations: Observations, start: float, settings: Settings) ->
     return Treatments(ends, np.ascontiguousarray(PUSH_SIZE * pushes.T, np.float32))
 
 
-def trial_evidence(model: Model, target: Target, draw: gibbs.Draw, trials: Trials) -> TrialEvidence:
-    """One gene's row, which is zero unless it is among `trials.genes`."""
-    values = {name: np.zeros((1, len(others))) for name, others in trials.values.items()}
-    treatments = None
-    if trials.treatments:
-        treatments = np.zeros((1, len(trials.treatments.ends), len(PUSH_CHANCES)))
-    if target.gene in trials.genes:
-        for name, others in trials.values.items():
-            values[name][0] = [_evidence(model, target, draw, name, other) for other in others]
+class Judge:
+    """Compares the trials on one gene after another. What they all share is worked out once."""
+
+    def __init__(self, model: Model, trials: Trials) -> None:
+        self._model, self._trials = model, trials
+        self._others = {
+            name: [self._prepared(name, other) for other in others]
+            for name, others in trials.values.items()
+        }
+
+    def evidence(self, target: Target, draw: gibbs.Draw) -> TrialEvidence:
+        """One gene's row, which is zero unless it is among `trials.genes`."""
+        trials, treatments = self._trials, None
+        values = {name: np.zeros((1, len(others))) for name, others in self._others.items()}
         if trials.treatments:
-            treatments = _treatment_evidence(draw.regression, trials.treatments)[1][None]
-    return TrialEvidence(values, treatments)
+            treatments = np.zeros((1, len(trials.treatments.ends), len(PUSH_CHANCES)))
+        if target.gene in trials.genes:
+            regression, model = gibbs.untempered(draw.regression, target), self._model
+            usual = self._filter(target, draw, model.starts, model.factors)
+            drawn = draw._replace(regression=regression._replace(noise=usual))
+            for name, others in self._others.items():
+                values[name][0] = [self._under(name, other, target, drawn) for other in others]
+            if trials.treatments:
+                treatments = _treatment_evidence(draw.regression, trials.treatments)[1][None]
+        return TrialEvidence(values, treatments)
 
+    def _prepared(self, name: str, other: Array) -> Any:
+        model, dynamics = self._model, self._model.dynamics
+        if name.endswith("slack"):
+            return model.starts_with(other), model.factors
+        if name == "background":
+            return model.starts, model.latent_factors(float(other), dynamics.offset_variance)
+        if name == "offsets":
+            return model.starts, model.latent_factors(dynamics.factor_variance, float(other))
+        return other if other.ndim else float(other)
 
-def _evidence(model: Model, target: Target, draw: gibbs.Draw, name: str, other: Array) -> float:
-    regression, (memory, share, size) = gibbs.untempered(draw.regression, target), draw.noise
-    y, variance, factors, rows = target.y, model.initial_variance, model.factors, regression.columns
-    jacobian = 0.0
-    if name == "transform":
-        scale = Scale.fit(target.values, float(other))
-        y = scale.forward(target.values)
-        jacobian = float(np.nanmean(scale.log_slope(target.values))) * regression.samples
-    elif name.endswith("slack"):
-        variance = other
-    elif name == "background":
-        factors = model.latent_factors(float(other), model.dynamics.offset_variance)
-    elif name == "offsets":
-        factors = model.latent_factors(model.dynamics.factor_variance, float(other))
-    elif name == "effect_size":
-        regression = regression._replace(ridge=float(size / other) ** 2)
-    else:
-        rows = columns(model.features_for(target)._replace(delays=other), draw.codes)
-    pull, variance = model.pull_at(variance), model.variance_at(variance, draw.noise)
-    noise = kalman(y, model.step, variance, memory, share, target.variance, pull)
-    noise = with_latent_factors(noise, factors)
-    return fit_linear(regression, noise, rows).log_evidence - noise.log_determinant / 2 + jacobian
+    def _under(self, name: str, other: Any, target: Target, draw: gibbs.Draw) -> float:
+        model, regression, jacobian = self._model, draw.regression, 0.0
+        noise, rows = regression.noise, regression.columns
+        if name == "transform":
+            scale = Scale.fit(target.values, other)
+            bent = target._replace(y=scale.forward(target.values))
+            noise = self._filter(bent, draw, model.starts, model.factors)
+            slopes = scale.log_slope(target.values[~np.isnan(target.values)])
+            jacobian = slopes.sum() / len(slopes) * regression.samples
+        elif name == "effect_size":
+            regression = regression._replace(ridge=(draw.noise.size / other) ** 2)
+        elif _EFFECTS.get(name) is Hyperparameters.delays:
+            rows = columns(model.features_for(target)._replace(delays=other), draw.codes)
+        else:
+            noise = self._filter(target, draw, *other)
+        fit = fit_linear(regression, noise, rows)
+        return fit.log_evidence - noise.log_determinant / 2 + jacobian
+
+    def _filter(self, target: Target, draw: gibbs.Draw, starts: Starts, factors: Array) -> Filter:
+        (memory, share, _), variance = draw.noise, starts.variance_at(draw.noise)
+        step = self._model.step
+        bare = kalman(target.y, step, variance, memory, share, target.variance, starts.pull)
+        return with_latent_factors(bare, factors)
 
 
 def treatment_alone(

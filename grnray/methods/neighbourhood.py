@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from grnray.data.arrays import Array
-from grnray.fit.linear import sample_linear
+from grnray.fit.sampler import sample_linear
 from grnray.model.evidence import Fit, Regression, overlaps
 from grnray.posterior.inclusion import Inclusion, accumulate, empty_inclusion
 

@@ -23,6 +23,8 @@ from grnray.model.kalman import Filter, whiten, whiten_across
 
 BIAS = -2
 """The owner of a weight that belongs to no input."""
+RESOLVED = 1e-5
+"""In single precision, a smaller share of a sum of squares is rounding error."""
 BLOCK = 256
 """Inputs are whitened this many at a time, which keeps them in the cache."""
 
@@ -234,13 +236,26 @@ def alternatives(
             dropped_log_factor -= np.log(lower[i, i] / np.sqrt(fit.ridges[order[i]]))
     dropped_log_factor += regression.samples / 2 * np.log(rss / fit.rss)
 
-    ridge, half, per_rss = np.float32(regression.ridge), np.float32(0.5), np.float32(1 / rss)
-    samples, log_ridge, squares = np.float32(regression.samples), log(ridge), overlap.squares
+    ridge, per_rss = np.float32(regression.ridge), np.float32(1 / rss)
+    samples, squares = np.float32(regression.samples), overlap.squares
     log_bayes_factor, weights = np.empty(width, np.float32), np.empty(width, np.float32)
     for j in range(width):
-        schur = max(unexplained[j], np.float32(1e-5) * squares[j]) + ridge
-        weight = with_residual[j] / schur
-        rss_ratio = max(np.float32(1) - weight * with_residual[j] * per_rss, np.float32(1e-6))
-        log_bayes_factor[j] = -half * (samples * log(rss_ratio) + log(schur) - log_ridge)
-        weights[j] = weight
+        schur = max(unexplained[j], np.float32(RESOLVED) * squares[j]) + ridge
+        log_bayes_factor[j], weights[j] = addition(
+            with_residual[j], schur, per_rss, np.float32(1) / ridge, samples
+        )
     return log_bayes_factor, weights, dropped_log_factor
+
+
+@inlined
+def addition(
+    cross: np.float32,
+    schur: np.float32,
+    per_rss: np.float32,
+    per_ridge: np.float32,
+    samples: np.float32,
+) -> tuple[np.float32, np.float32]:
+    """The log Bayes factor and the weight of one input, from its x'r and s of `alternatives`."""
+    weight = cross / schur
+    rss_ratio = max(np.float32(1) - weight * cross * per_rss, np.float32(1e-6))
+    return np.float32(-0.5) * (samples * log(rss_ratio) + log(schur * per_ridge)), weight

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.jit.compiled import kernel, vector_kernel
+from grnray.jit.compiled import inlined, kernel, vector_kernel
 from grnray.jit.vectors import dot, single, transposed
 from grnray.model.constants import SETTLING_RATE
 
@@ -34,6 +34,12 @@ class Filter(NamedTuple):
     """[direction, point]: whitening ends by taking `v @ factors.T @ factors` from each v."""
 
 
+@inlined
+def settled(memory: float) -> float:
+    """The share of the drive that a gene feels at a start. A very slow one has not come to rest."""
+    return min((1 - memory) / SETTLING_RATE, 1.0) ** 2
+
+
 @kernel
 def kalman(
     y: Array,
@@ -47,7 +53,7 @@ def kalman(
     """Build the filter for noise of variance 1, of which `share` is process noise.
 
     `measurement` [point] scales the variance of the rest, and `pull` [point] the drive where a
-    series starts. A very slow gene feels less of it there: it has had no time to come to rest.
+    series starts.
     """
     n = len(y)
     carry, intake, scale, data = np.empty(n), np.empty(n), np.zeros(n), np.zeros(n)
@@ -57,7 +63,7 @@ def kalman(
         a = 0.0 if step[t] == 0 else memory if step[t] == 1 else memory ** step[t]
         carry[t], intake[t] = a * (1 - gain), 1 - a
         if pull is not None and step[t] == 0 and t + 1 < n and step[t + 1] > 0:
-            intake[t] = pull[t] * min((1 - memory) / SETTLING_RATE, 1.0) ** 2
+            intake[t] = pull[t] * settled(memory)
         mean *= a
         variance = a * a * variance + (1 - a * a) * share + initial_variance[t]
         gain = 0.0
@@ -155,7 +161,7 @@ def with_latent_factors(noise: Filter, drives: Array) -> Filter:
 
         I − B'B,  with B = diag(1 / √(s (s + 1))) U'F,  and  Π s²
     """
-    if not drives.any():
+    if not len(drives):
         return noise
     white = drives.copy()
     whiten(noise, white)

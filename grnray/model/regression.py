@@ -31,6 +31,20 @@ class Noise(NamedTuple):
     size: float
 
 
+class Starts(NamedTuple):
+    """[point]: how little is known of the first states of the series."""
+
+    variance: Array
+    """See `timeline.initial_variance`. It is in units of a gene's noise."""
+    scatter: Array
+    """The variance among the first samples, as far as the drive leaves it open."""
+    pull: Array
+    """The share of the drive that acts."""
+
+    def variance_at(self, noise: Noise) -> Array:
+        return frozen(self.variance + self.scatter / noise.size**2)
+
+
 class Target(NamedTuple):
     """One gene's measurements, and what is believed about its inputs beforehand."""
 
@@ -42,8 +56,8 @@ class Target(NamedTuple):
     measured: int
     shift: Array
     """[regulator]: what the user's prior adds to the log odds; -inf for an impossible edge."""
-    variance: Array | None
-    """[point]: each measurement's, relative to the usual. None if all are alike."""
+    variance: Array
+    """[point]: each measurement's, relative to the usual."""
     cells: Array | float = 0.0
     """[regulator]: the part of `shift` that is evidence from single cells, and no prior."""
 
@@ -54,11 +68,11 @@ class Model:
     def __init__(self, observations: Observations, dynamics: Dynamics) -> None:
         self.observations, self.dynamics, self.features = observations, dynamics, dynamics.features
         self.regulators = len(observations.regulators)
-        self.step, self.initial_variance = dynamics.step, dynamics.initial_variance
+        self.step = dynamics.step
         self.factors = self.latent_factors(dynamics.factor_variance, dynamics.offset_variance)
         self._series_start = (self.step == 0) & ~np.isnan(observations.times)
         self._scatter = (dynamics.start_scatter / constants.SCATTERED_STARTS) ** 4
-        self.pull = self.pull_at(self.initial_variance)
+        self.starts = self.starts_with(dynamics.initial_variance)
 
     @property
     def capacity(self) -> int:
@@ -72,19 +86,15 @@ class Model:
         target.shift[self.observations.regulators == gene] = -np.inf  # that is part of its memory
         return target
 
-    def pull_at(self, initial_variance: Array) -> Array:
-        """[point]: the share of the drive that acts. A series that starts far from rest is free.
+    def starts_with(self, initial_variance: Array) -> Starts:
+        """A series that starts far from rest is free of its drive there.
 
         If its first state still lay around its drive, regulators would be recruited to explain
         where an experiment happened to put the gene. So are series that start in different places.
         """
         free = (initial_variance / constants.FREE_START) ** 2 + self._scatter
-        return np.where(self._series_start, 1 / (1 + free), 1)
-
-    def variance_at(self, initial_variance: Array, noise: Noise) -> Array:
-        """[point]: the same with the scatter of the starts, as far as the drive leaves it open."""
-        scatter = self.dynamics.start_scatter * (1 - self.pull_at(initial_variance)) ** 2
-        return frozen(initial_variance + scatter / noise.size**2)
+        pull = np.where(self._series_start, 1 / (1 + free), 1)
+        return Starts(initial_variance, self.dynamics.start_scatter * (1 - pull) ** 2, pull)
 
     def output_range(self, target: Target) -> Array:
         """The lowest and the highest drive of a saturating model, on the target's scale."""
@@ -158,11 +168,11 @@ class Model:
     ) -> Regression:
         """Explain a target by sorted input codes, each with a share of its source's prior."""
         dynamics, sources = self.dynamics, codes >> SOURCE_SHIFT
-        genes = sources[: np.searchsorted(sources, self.regulators)]
+        genes = sources[: sources.searchsorted(self.regulators)]
         log_prior = np.full(len(codes), dynamics.push_odds)
         log_prior[: len(genes)] = dynamics.regulator_odds[genes] + target.shift[genes]
         source = np.zeros(len(codes), np.int64)
-        np.cumsum(sources[1:] != sources[:-1], out=source[1:])
+        (sources[1:] != sources[:-1]).cumsum(out=source[1:])
         rows = columns(self.features_for(target), codes)
         return Regression(
             noise=self.whitening(target, noise),
@@ -179,8 +189,8 @@ class Model:
     def filter(self, target: Target, noise: Noise) -> Filter:
         """The target's filter without the latent factors."""
         memory, share, _ = noise
-        timing = self.step, self.variance_at(self.initial_variance, noise)
-        return kalman(target.y, *timing, memory, share, target.variance, self.pull)
+        timing = self.step, self.starts.variance_at(noise)
+        return kalman(target.y, *timing, memory, share, target.variance, self.starts.pull)
 
     def whitening(self, target: Target, noise: Noise, *drives: Array) -> Filter:
         """The filter with the latent factors and any other `drives` [factor, point].
@@ -216,18 +226,9 @@ class Model:
         """The gene's course under a drive, given the measurements `y`, on the data's scale."""
         memory, share, _ = noise
         drive = drive * np.where(self.step == 0, self.filter(target, noise).intake, 1)
-        variance = self.variance_at(self.initial_variance, noise)
-        return target.scale.back(
-            smooth(
-                drive,
-                y,
-                self.step,
-                variance,
-                memory,
-                share,
-                target.variance,
-            )
-        )
+        variance = self.starts.variance_at(noise)
+        states = smooth(drive, y, self.step, variance, memory, share, target.variance)
+        return target.scale.back(states)
 
     def free_run(self, target: Target, noise: Noise, drive: Array) -> Array:
         """The course that a drive gives from each series' first measurement alone."""
@@ -252,7 +253,7 @@ class Model:
             shift = prior.shift(
                 self.regulators, int(np.searchsorted(observations.targets, gene)), gene
             )
-        variance = None
+        variance = np.ones(len(values))
         if observations.variance is not None:
             variance = observations.variance[gene].astype(float)
             variance /= np.exp(np.log(variance).mean())

@@ -48,9 +48,11 @@ class Scale(NamedTuple):
     def fit(cls, values: Array, power: float) -> Self:
         """The scale that gives one gene's values mean 0 and variance 1."""
         seen = values[~np.isnan(values)]
-        unit, offset = (1.0, 0.0) if power == 1 else (seen.mean() or 1.0, ZERO_OFFSET)
+        unit, offset = (1.0, 0.0) if power == 1 else (_mean(seen) or 1.0, ZERO_OFFSET)
         bent = _bend(seen / unit + offset, power)
-        return cls(power, *np.array([unit, offset, bent.mean(), bent.std() or 1.0]))
+        centre = _mean(bent)
+        spread = np.sqrt(_mean((bent - centre) ** 2))
+        return cls(power, *np.array([unit, offset, centre, spread or 1.0]))
 
     @classmethod
     def plain(cls) -> Self:
@@ -73,6 +75,11 @@ class Scale(NamedTuple):
             return 0 * values - np.log(self.spread)
         bend = (self.power - 1) * np.log(values / self.unit + self.offset)
         return bend + np.log((self.power or 1) / (self.unit * self.spread))
+
+
+def _mean(values: Array) -> float:
+    """Several times as quick as NumPy's on one gene's values, and this runs for every trial."""
+    return float(np.add.reduce(values) / len(values))
 
 
 def _bend(values: Array, power: float) -> Array:

@@ -49,16 +49,34 @@ def accumulate(
                 if source[j] == source[column]:
                     gains[j], weights[j] = others[j], their_weights[j]
             gains[column], weights[column] = own, fit.weights[i]
-    top, total = np.zeros(len(gains)), np.zeros(len(gains))
-    odds = np.empty(len(gains))
-    for j in range(len(gains)):
-        odds[j] = gains[j] + regression.log_prior[j]
-        top[source[j]] = max(top[source[j]], odds[j] - SURE)
-    for j in range(len(gains)):
-        odds[j] = np.exp(odds[j] - top[source[j]])
-        total[source[j]] += odds[j]
-    for j in range(len(gains)):
-        probability = share * odds[j] / (1 + total[source[j]])
-        inclusion.present[j] += probability
-        inclusion.effect[j] += probability * weights[j]
-        inclusion.absent[j] += share / (1 + total[j])
+    odds, first = np.empty(len(gains)), any_int(0)
+    for stop in range(1, len(gains) + 1):
+        if stop == len(gains) or source[stop] != source[first]:
+            odds_of_source(gains, regression.log_prior, first, stop, odds)
+            first = stop
+    tally(source, odds, weights, share, inclusion)
+
+
+@kernel
+def odds_of_source(gains: Array, log_prior: Array, first: int, stop: int, odds: Array) -> None:
+    """Fill in the odds of one source's inputs. They keep their ratios where they are cut off."""
+    excess = 0.0
+    for j in range(first, stop):
+        excess = max(excess, gains[j] + log_prior[j] - SURE)
+    for j in range(first, stop):
+        odds[j] = np.exp(gains[j] + log_prior[j] - excess)
+
+
+@kernel
+def tally(source: Array, odds: Array, weights: Array, share: float, inclusion: Inclusion) -> None:
+    """Add each input's probability given the other sources, from its odds."""
+    (present, effect, absent), first, total = inclusion, 0, 1.0
+    for last in range(len(odds)):
+        total += odds[last]
+        if last + 1 == len(odds) or source[last + 1] != source[last]:
+            none = share / total
+            absent[source[last]] += none
+            for j in range(first, last + 1):
+                present[j] += none * odds[j]
+                effect[j] += none * odds[j] * weights[j]
+            first, total = last + 1, 1.0

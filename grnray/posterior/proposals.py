@@ -41,14 +41,19 @@ def pick(odds: Array, none: float, rng: Generator) -> int:
     for j in range(len(odds)):
         total += odds[j]
     left = rng.random() * (total + none)
-    drawn = -1
-    if left < total:
-        for j in range(len(odds)):
-            if odds[j] > 0:
-                drawn, left = j, left - odds[j]
-                if left < 0:
-                    break
-    return drawn
+    return index_at(odds, left) if left < total else -1
+
+
+@kernel
+def index_at(odds: Array, level: float) -> int:
+    """Where the running sum of `odds` passes a level. It is never an index without odds."""
+    found = -1
+    for j in range(len(odds)):
+        if odds[j] > 0:
+            found, level = j, level - odds[j]
+            if level < 0:
+                break
+    return found
 
 
 @kernel

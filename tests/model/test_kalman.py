@@ -70,7 +70,7 @@ def test_the_smoother_gives_the_conditional_mean(segments, memory, share):
 def test_a_free_start_takes_only_its_share_of_the_drive():
     model, (memory, share, _) = twins.model(), twins.NOISE
     y, variance = model.target(twins.TARGET).y, 4.0 * (model.step == 0)
-    pull = model.pull_at(variance)
+    pull = model.starts_with(variance).pull
     assert set(pull[model.observations.starts[:4]]) == {0.5} and (pull != 1).sum() == 4
     drive = np.random.default_rng(0).normal(size=(1, len(y)))
     response, covariance = twins.measurements(y, model.step, variance, memory, share)

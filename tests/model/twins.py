@@ -94,7 +94,7 @@ def measurements(y, step, initial_variance, memory, share, factors=None):
 def _whitened():
     y = model().target(TARGET).y
     response, covariance = measurements(
-        y, model().step, model().initial_variance, *NOISE[:2], model().factors
+        y, model().step, model().dynamics.initial_variance, *NOISE[:2], model().factors
     )
     lower = np.linalg.cholesky(covariance)
     return np.linalg.solve(lower, response), np.linalg.solve(lower, y[~np.isnan(y)])

@@ -29,5 +29,5 @@ def test_each_source_counts_given_the_others(fitted):
 def test_overwhelming_evidence_does_not_overflow(fitted):
     regression, inclusion = fitted[0]._replace(samples=1e6), empty_inclusion(fitted[0])
     accumulate(regression, *fitted[1:], 1.0, inclusion)
-    assert np.isfinite(inclusion).all() and (inclusion.absent > 0).all()
+    assert np.isfinite(inclusion).all() and (inclusion.absent[regression.source] > 0).all()
     assert np.bincount(regression.source, inclusion.present).max() == pytest.approx(1)

@@ -25,7 +25,9 @@ def pooled(parts: Sequence[Rows], capacity: int) -> Rows:
     """Join each target's rows, in new arrays with room for `capacity` terms."""
 
     def widened(array: Array, width: int, fill: int) -> Array:
-        return np.pad(array, [(0, 0), (0, 0), (0, width - array.shape[2])], constant_values=fill)
+        wide = np.full((*array.shape[:2], width), fill, array.dtype)
+        wide[..., : array.shape[2]] = array
+        return wide
 
     return Rows(
         structure=np.hstack([widened(p.structure, capacity, -1) for p in parts], dtype=int),

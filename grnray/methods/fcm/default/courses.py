@@ -84,7 +84,7 @@ class Courses:
         doubt = constants.PASSED_ON * (self._sent.exposure[own] * variance).sum(axis=0)
         model = copy(self._model)
         model.features = model.features._replace(signal=frozen(self._signal.view()))
-        model.initial_variance = frozen(model.initial_variance + doubt)
+        model.starts = model.starts._replace(variance=model.starts.variance + doubt)
         return model
 
     def messages(self, start: Start, fit: Fit) -> Messages:

@@ -68,7 +68,7 @@ def test_a_target_reads_what_the_others_sent_and_nothing_of_its_own():
         read = courses.read_by(gene)
         np.testing.assert_allclose(read.features.signal, expected, atol=1e-5)
         assert np.abs(expected - model.features.signal).max() > 0.01
-        assert (read.initial_variance > model.initial_variance).any()
+        assert (read.starts.variance > model.starts.variance).any()
 
 
 @cache
