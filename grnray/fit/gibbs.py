@@ -6,10 +6,18 @@ import numpy as np
 from numpy.random import Generator
 
 from grnray.data.arrays import Array
+from grnray.data.study import Observations
 from grnray.fit.linear import fit_linear
 from grnray.fit.noise_grid import noise_evidence
 from grnray.fit.sampler import sample_linear
-from grnray.model.constants import FEWEST_DRAWS, NOISE_FLOOR, NOISE_PRIOR_SAMPLES, SWEEPS
+from grnray.model.constants import (
+    DRAWN_VALUES,
+    FIRST_SWEEPS,
+    MOST_DRAWS,
+    NOISE_FLOOR,
+    NOISE_PRIOR_SAMPLES,
+    SWEEPS,
+)
 from grnray.model.evidence import Fit, Regression
 from grnray.model.features import ACTIVITY, NO_INPUT, SOURCE_SHIFT, decode
 from grnray.model.hubs import normalised
@@ -74,23 +82,26 @@ class LastDraws(NamedTuple):
 def select_regulators(
     model: Model, target: Target, last: LastDraws | None, candidates: int, rng: Generator
 ) -> list[tuple[Draw, Chain]]:
-    """Go on from the gene's last draw, or start from nothing and discard the first draw.
-
-    Among many genes, the luck of one draw each evens out. A few genes each take several.
-    """
+    """Go on from the gene's last draw, or start from nothing and discard the first draw."""
     start = last.of(model, target.gene) if last else None
     codes, noise = start or (np.empty(0, np.int64), typical_noise(model))
-    wanted, drawn = max(FEWEST_DRAWS // len(model.observations.values), 1), []
-    for _ in range(wanted + (not start)):
+    wanted, drawn = draws_per_gene(model.observations), []
+    for sweeps in [FIRST_SWEEPS] * (not start) + [SWEEPS] * wanted:
         chain = _short_list(model, target, noise, codes, candidates)
         kept = _nearest(chain.codes, codes)[: model.capacity]
         slots = np.full(model.capacity, -1)
         slots[: len(kept)] = kept
-        sample_linear(chain.regression, slots, SWEEPS, chain.inclusion, rng)
+        sample_linear(chain.regression, slots, sweeps, chain.inclusion, rng)
         draw = fit_with_noise(model, target, noise, np.sort(chain.codes[slots[slots >= 0]]))
         codes, noise = draw.codes, draw.noise
         drawn.append((draw, chain))
     return drawn[-wanted:]
+
+
+def draws_per_gene(observations: Observations) -> int:
+    """The luck of one draw evens out over many genes, and matters little with many samples."""
+    genes, points = observations.values.shape
+    return min(max(DRAWN_VALUES // (genes * max(points, 100)), 1), MOST_DRAWS)
 
 
 def typical_noise(model: Model) -> Noise:

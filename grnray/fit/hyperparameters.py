@@ -125,7 +125,9 @@ class Hyperparameters:
             variants=self._variants(shapes, commonest),
             screened=screened,
             all_regulators=frozen(np.concatenate(inputs, axis=1)),
-            factors=_latent_factors(features, int(self.lag_shares.argmax())),
+            factors=_latent_factors(features, int(self.lag_shares.argmax()))
+            if self.background or self.lag_shares[0]
+            else features.signal[:0].copy(),
             factor_variance=float(self.background),
             offset_variance=float(self.offsets),
             step=frozen(timeline.steps(observations)),

@@ -43,6 +43,7 @@ def noise_evidence(
     for lane in range(lanes):
         share[lane], product[lane] = shares[lane % len(shares)], 1.0
     white, gram = np.zeros((k + 1, _POINTS, lanes)), np.zeros((k + 1, k + 1, lanes))
+    felt, used = np.zeros(k, np.bool_), np.zeros(k + 1, np.bool_)
     for t in range(n):
         if t == 0 or step[t] != step[t - 1]:
             for i in range(len(memories)):
@@ -67,13 +68,17 @@ def noise_evidence(
             for lane in range(lanes):
                 intake[lane] = pull[t] * settled(memories[lane // len(shares)])
         for i in range(k):
-            x, drive, out = rows[i - 1, t] if i else 1.0, drives[i], white[i, t % _POINTS]
+            x, before = rows[i - 1, t] if i else 1.0, 1.0 * felt[i]
+            felt[i] = x != 0 or (felt[i] and step[t] > 0)  # a push acts in few of the series
+            if not felt[i]:
+                continue
+            drive, out, used[i] = drives[i], white[i, t % _POINTS], True
             for lane in range(lanes):
-                drive[lane] = carry[lane] * drive[lane] + intake[lane] * x
+                drive[lane] = before * carry[lane] * drive[lane] + intake[lane] * x
                 out[lane] = scale[lane] * drive[lane]
         if t % _POINTS == _POINTS - 1 or t == n - 1:
-            white[:, t % _POINTS + 1 :] = 0
-            _add_products(white, gram)
+            used[k] = True
+            _add_products(white, used, gram)
         if t % 32 == 31 or t == n - 1:
             for lane in range(lanes):
                 evidence[lane], product[lane] = evidence[lane] - np.log(product[lane]) / 2, 1.0
@@ -82,11 +87,15 @@ def noise_evidence(
 
 
 @vector_kernel
-def _add_products(white: Array, gram: Array) -> None:
-    """To the lower half of `gram` [row, row, lane], from `white` [row, point, lane]."""
+def _add_products(white: Array, used: Array, gram: Array) -> None:
+    """Move the `used` rows of `white` [row, point, lane] into the lower half of `gram`."""
     totals = np.empty(gram.shape[2])
-    for i in range(len(white)):
+    for i in range(len(white) - 1, -1, -1):
+        if not used[i]:
+            continue
         for j in range(i + 1):
+            if not used[j]:
+                continue
             one, other, out = white[i], white[j], gram[i, j]
             for lane in range(len(out)):
                 total = 0.0
@@ -95,6 +104,7 @@ def _add_products(white: Array, gram: Array) -> None:
                 totals[lane] = total
             for lane in range(len(out)):
                 out[lane] += totals[lane]
+        white[i], used[i] = 0.0, False
 
 
 @vector_kernel

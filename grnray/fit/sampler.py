@@ -27,6 +27,9 @@ from grnray.posterior.proposals import index_at
 
 # The table's rows are one for each slot, and then these. Its last column is the data's.
 _BIAS, _WITH_BIAS, _UNEXPLAINED, _CROSS, _LEAST = range(-5, 0)
+_AT_ONCE, _CACHED = 0.2, 250_000
+"""A matrix product takes this share of the time of its rows one by one, and even less once the
+inputs have more numbers than a core's cache holds."""
 
 
 @kernel
@@ -52,7 +55,7 @@ def sample_linear(
     for j in range(width):
         prior[j], offered[j] = np.exp(log_prior[j]), log_prior[j]
     held, settled = np.full(room, -1), np.empty(width)
-    empty, judged, total, none = room, False, 0.0, 0.0
+    empty, singly, judged, total, none = room, zero, False, 0.0, 0.0
 
     for sweep in range(sweeps + 1):  # the first only fills the slots
         for slot in range(room):
@@ -75,8 +78,7 @@ def sample_linear(
                 offered[kin[0, drawn] : kin[1, drawn]] = -np.inf
             if drawn >= 0 and drawn != was:
                 if not known[drawn]:
-                    _multiply(white[:, drawn], white, products[drawn])
-                    known[drawn] = True
+                    singly = _learn(white, drawn, singly, products, known)
                 _enter(table, inverse, held, slot, drawn, products[drawn], regression.ridge)
                 held[slot] = drawn
         if sweep:
@@ -126,6 +128,18 @@ def _bias_alone(regression: Regression, room: int) -> tuple[Array, Array, Array]
         table[_CROSS, j] = with_data - with_bias * along / gram
     inverse[room, room] = 1 / gram
     return white, table, inverse
+
+
+@kernel
+def _learn(white: Array, column: int, singly: int, products: Array, known: Array) -> int:
+    """Find an input's inner products. After so many have been found `singly`, all are at once."""
+    if singly * white.size < _AT_ONCE * len(known) * min(white.size, _CACHED):
+        _multiply(white[:, column], white, products[column])
+        known[column] = True
+    else:
+        np.dot(white.T, white, products)
+        known[:] = True
+    return singly + 1
 
 
 @vector_kernel

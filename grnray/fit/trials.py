@@ -10,6 +10,7 @@ from grnray.data.study import Observations
 from grnray.fit import gibbs
 from grnray.fit.hyperparameters import Hyperparameters
 from grnray.fit.linear import fit_linear
+from grnray.jit.vectors import transposed
 from grnray.model import timeline
 from grnray.model.constants import MOST_OFFSETS, PUSH_CHANCES, PUSH_SIZE, SCATTERED_STARTS, TRIALS
 from grnray.model.evidence import Regression, alternatives, overlaps
@@ -83,8 +84,8 @@ def _treatments(observations: Observations, start: float, settings: Settings) ->
     if wanted == "none" or not len(ends):
         return None
     ends = ends if isinstance(wanted, str) else np.array([wanted])
-    pushes = np.concatenate([timeline.pushes(observations, start, end) for end in ends])
-    return Treatments(ends, np.ascontiguousarray(PUSH_SIZE * pushes.T, np.float32))
+    each = [transposed(PUSH_SIZE * timeline.pushes(observations, start, end)) for end in ends]
+    return Treatments(ends, np.hstack(each))
 
 
 class Judge:

@@ -8,6 +8,8 @@ import numpy as np
 from grnray.data.arrays import Array
 from grnray.jit.compiled import kernel, vector_kernel
 
+_STRIDE = 64
+
 any_int = cast(Callable[[int], int], np.int64)
 """Hides a constant from numba, which would compile the kernel that takes it once more for it."""
 
@@ -18,6 +20,17 @@ def dot(a: Array, b: Array) -> float:
     for t in range(len(a)):
         total += a[t] * b[t]
     return total
+
+
+@vector_kernel
+def span(row: Array) -> tuple[int, int]:
+    """The start and the stop of a stretch outside which a row is 0."""
+    first, stop = 0, len(row)
+    while stop - first > _STRIDE and not dot(row[first : first + _STRIDE], row[first:]):
+        first += _STRIDE
+    while stop - first > _STRIDE and not dot(row[stop - _STRIDE : stop], row[stop - _STRIDE :]):
+        stop -= _STRIDE
+    return first, stop
 
 
 @kernel

@@ -230,8 +230,11 @@ FIRST_ACTIVITY_SHARE = 0.5
 
 SWEEPS = 30
 """Of the Gibbs sampler, for each target and round. Tuned for the spread over seeds."""
-FEWEST_DRAWS = 60
-"""A round draws about so many models even of a few genes, or the seed would decide. Numerical."""
+FIRST_SWEEPS = 10
+"""The same for a gene's first draw, which is discarded. Numerical."""
+DRAWN_VALUES, MOST_DRAWS = 6000, 6
+"""A table of fewer values has each gene drawn several times in a round, up to so many. Tuned for
+the spread over seeds."""
 SCREENED_SHAPES = 2
 """How many shapes are tried for regulators outside a target's short list. Numerical."""
 VARIANTS = 4

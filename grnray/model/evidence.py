@@ -17,7 +17,7 @@ import numpy as np
 from grnray.data.arrays import Array
 from grnray.jit.compiled import inlined, kernel, vector_kernel
 from grnray.jit.elementary import log
-from grnray.jit.vectors import cholesky, dot, single
+from grnray.jit.vectors import cholesky, dot, single, span
 from grnray.model.constants import NEWTON_STEPS, SETTLED
 from grnray.model.kalman import Filter, whiten, whiten_across
 
@@ -119,9 +119,12 @@ def gauss_newton(
     """Take one step from `weights`, after `misfit`. A linear model needs no more."""
     k = len(weights)
     gram, step, residual = np.empty((k, k)), np.empty(k), white[k]
+    spans = np.empty((k, 2), np.int64)  # a push acts in few of the series
     for i in range(k):
+        spans[i, 0], spans[i, 1] = span(white[i])
         for j in range(i + 1):
-            gram[i, j] = gram[j, i] = dot(white[i], white[j])
+            first, stop = max(spans[i, 0], spans[j, 0]), min(spans[i, 1], spans[j, 1])
+            gram[i, j] = gram[j, i] = dot(white[i, first:stop], white[j, first:stop])
         gram[i, i] += ridges[i]
         step[i] = dot(white[i], residual) - ridges[i] * weights[i]
     explained, occam = solve(gram, ridges, step)

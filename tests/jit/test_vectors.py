@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from grnray.jit.vectors import cholesky, dot, single, transposed
+from grnray.jit.vectors import cholesky, dot, single, span, transposed
 
 
 @pytest.mark.parametrize("shape", [(0, 5), (1, 1), (16, 7), (35, 67)])
@@ -22,3 +22,11 @@ def test_cholesky_survives_collinear_inputs():
     lower = cholesky(np.ones((3, 3)), np.arange(3))
     np.testing.assert_allclose(lower @ lower.T, 1)
     assert (np.diag(lower) > 0).all()
+
+
+@pytest.mark.parametrize(("first", "stop"), [(0, 1000), (0, 3), (300, 330), (999, 1000), (5, 5)])
+def test_a_span_holds_all_that_is_not_zero_and_little_more(first, stop):
+    row = np.zeros(1000)
+    row[first:stop] = np.random.default_rng(0).normal(size=stop - first)
+    start, end = span(row)
+    assert np.count_nonzero(row[start:end]) == stop - first > end - start - 128
