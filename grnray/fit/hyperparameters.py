@@ -42,6 +42,8 @@ class Hyperparameters:
     """[lag]: in median steps. Whole numbers from 0 come first, and then any `short_lags`."""
     lag_shares: Array
     """[lag]: the prior share of edges with each lag."""
+    usual_lag_shares: Array
+    """The same before any data."""
     shape_shares: Array
     noise_grid: NoiseGrid
     regulator_odds: Array
@@ -80,6 +82,7 @@ class Hyperparameters:
             sample_weight=given(wanted.sample_weight, constants.INDEPENDENT_WEIGHT),
             lags=lags,
             lag_shares=lag_shares,
+            usual_lag_shares=lag_shares,
             shape_shares=expected_shapes(settings),
             noise_grid=NoiseGrid(memories, shares, expected_noise(memories, shares)),
             regulator_odds=np.full(regulators, np.log(chance / (1 - chance))),

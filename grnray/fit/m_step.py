@@ -9,7 +9,6 @@ from grnray.data.study import Observations
 from grnray.fit.e_step import Expectations, NoiseStatistics
 from grnray.fit.hyperparameters import (
     Hyperparameters,
-    expected_lags,
     expected_noise,
     expected_shapes,
     given,
@@ -78,8 +77,7 @@ def m_step(
     serial = max(noise.dependence[:, 0].mean(), 0)
     weight = INDEPENDENT_WEIGHT * (1 - serial) / (1 + serial) / hyper.design_effect
     hubs = Hubs.estimate(expected.hubs, wanted.hub_strength)
-    usual_lags = expected_lags(observations, settings)[1]
-    lag_shares = _shares(expected.lags, hyper.lag_shares, usual_lags)
+    lag_shares = _shares(expected.lags, hyper.lag_shares, hyper.usual_lag_shares)
     if wanted.lags == "auto":
         lag_shares = with_lag_zero(lag_shares, min(lag_shares[0], hyper.lag_shares[0]))
     return replace(
@@ -103,6 +101,9 @@ def _best_trials(
 ) -> Hyperparameters:
     for name, evidence in noise.trials.values.items():
         total, values = evidence.sum(axis=0), constants.TRIALS[name]
+        if name == "history_slack":
+            judged = evidence.any(axis=1).sum() * len(observations.series())
+            total[0] += constants.HISTORY_EVIDENCE * judged
         if total.max() - total[values.index(getattr(hyper, name))] > constants.CLEAR:
             hyper = replace(hyper, **{name: values[total.argmax()]})
     by_gene = noise.trials.treatments

@@ -103,7 +103,7 @@ TRIALS = {
     "transform": (0.0, 0.25, 0.5, 0.75, 1.0),
     "start_slack": (0.0, 1.0, 4.0, 20.0, 60.0, 200.0),
     "steady_slack": (0.0, 1.0, 4.0, 20.0),
-    "history_slack": (0.0, 5.0, 15.0, 40.0),
+    "history_slack": (0.0, 30.0, 100.0),
     "protein_time": (0.0, 0.4, 0.8, 1.3, 2.0),
     "lag_offset": (-0.3, 0.0, 0.25, 0.45),
     "background": (0.0, 0.3, 1.0, 3.0),
@@ -157,6 +157,9 @@ PUSH_CHANCES = np.array([0.02, 0.05, 0.1, 0.2, 0.35, 0.5])
 TREATMENT_EVIDENCE = 0.05
 """The log evidence per gene and condition that it takes to conclude there was a treatment. Tuned
 on untreated simulations."""
+HISTORY_EVIDENCE = 0.5
+"""The same, per gene and series, for doubting the series' history. Early samples say the most, so
+they are not given up for the slight misfit of any fast decay. Tuned."""
 REPLICATED = 1.5
 """The design effect from which replicates move together: half of a pair's variance. Judged."""
 MOST_ENDS = 64
@@ -228,7 +231,7 @@ FIRST_ACTIVITY_SHARE = 0.5
 
 # The screen and the searches
 
-SWEEPS = 30
+SWEEPS = 40
 """Of the Gibbs sampler, for each target and round. Tuned for the spread over seeds."""
 FIRST_SWEEPS = 10
 """The same for a gene's first draw, which is discarded. Numerical."""
@@ -250,9 +253,10 @@ DROP_CHANCE = 0.65
 MUTATION_POWER = 0.8
 PARENT_POWER = 0.6
 """Mutations and parents are drawn by their odds to these powers, to try runners-up. Judged."""
-LARGEST_BATCH = 80
-"""Targets in a piece of work, which then far outlasts its scheduling. A shard of islands draws from
-one stream, so this changes the draws. Numerical."""
+BATCH_SIZES, MANY_WORKERS = (28, 80), 64
+"""Targets in a piece of work, which then far outlasts its scheduling: the first number until there
+are pieces for so many workers, and never over the second. A shard of islands draws from one
+stream, so these change the draws. Numerical."""
 
 # Trees
 

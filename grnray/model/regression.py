@@ -1,5 +1,6 @@
 """From a target gene to the regression that explains it."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ from grnray.data.study import Observations
 from grnray.jit.vectors import transposed
 from grnray.model import constants, covariation, hubs, timeline
 from grnray.model.constants import (
+    BATCH_SIZES,
     HEADROOM,
-    LARGEST_BATCH,
+    MANY_WORKERS,
     MOST_PUSHES,
     MOST_REGULATORS,
     NOISE_PRIOR_SAMPLES,
@@ -299,5 +301,8 @@ def batches(genes: Array) -> list[Array]:
 
     Their number is a multiple of eight, so that two, four or eight workers finish together.
     """
-    count = min(-(-len(genes) // 4), 8 * -(-len(genes) // (8 * LARGEST_BATCH)))
-    return np.array_split(genes, count)
+    usual, largest = BATCH_SIZES
+    count = 8 * math.ceil(len(genes) / (8 * usual))
+    if count > MANY_WORKERS:
+        count = MANY_WORKERS * math.ceil(len(genes) / (MANY_WORKERS * largest))
+    return np.array_split(genes, min(count, math.ceil(len(genes) / 4)))

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, get_args, get_origin
 import numpy as np
 import pyarrow as pa
 
-from grnray.data.arrays import Array, Arrays
+from grnray.data.arrays import Array, Arrays, frozen
 from grnray.data.records import from_table, to_table
 
 Packed: TypeAlias = Array
@@ -16,10 +16,17 @@ Packed: TypeAlias = Array
 
 
 def pack(record: Any) -> Packed:
-    table, sink = to_table(record), pa.BufferOutputStream()
+    """It is measured first: a buffer that grew would leave its earlier sizes behind."""
+    table, measure = to_table(record), pa.MockOutputStream()
+    _write(table, measure)
+    packed = pa.allocate_buffer(measure.size(), pa.system_memory_pool())
+    _write(table, pa.FixedSizeBufferWriter(packed))
+    return frozen(np.frombuffer(packed, np.uint8))
+
+
+def _write(table: pa.Table, sink: pa.NativeFile) -> None:
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
-    return np.frombuffer(sink.getvalue(), np.uint8)
 
 
 def unpack(packed: Packed | memoryview, kind: Any = Arrays) -> Any:

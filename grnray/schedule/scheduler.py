@@ -10,7 +10,7 @@ from grnray.schedule.backend import Backend, Handle
 from grnray.schedule.batches import run_batches
 from grnray.schedule.checkpoints import Checkpoints
 from grnray.schedule.islands import Islands
-from grnray.schedule.packing import Packed, leading_arguments, pack
+from grnray.schedule.packing import Packed, pack
 from grnray.schedule.progress import Progress
 from grnray.schedule.stage import Results, Stage, Timing
 from grnray.schedule.worker import Recipe
@@ -46,7 +46,7 @@ class Scheduler:
         self, stage: str, model: Callable[..., IslandModel[R]], shared: Sequence[Any]
     ) -> Results:
         packed = [pack(part) for part in shared]
-        world = model(*leading_arguments(model, packed), self.settings)
+        world = model(*shared, self.settings)
         begun = self._stage(stage, model, packed, world.shards)
         return Results(begun, Islands(begun, world).run())
 
