@@ -13,7 +13,7 @@ from grnray.fit.activities import RegulonCourses
 from grnray.fit.e_step import Expectations, Round, e_step, own_past
 from grnray.fit.fitted import Fitted, Sampled
 from grnray.fit.gibbs import LastDraws
-from grnray.fit.hyperparameters import Hyperparameters, given
+from grnray.fit.hyperparameters import Hyperparameters, expected_lags, given
 from grnray.fit.screen import Tested, screen
 from grnray.fit.trials import Trials, open_trials
 from grnray.model import timeline
@@ -50,8 +50,13 @@ def check(observations: Observations, settings: Settings) -> None:
 def idle(observations: Observations, settings: Settings) -> dict[str, str]:
     """The stated settings that these data give nothing to act on, each with where it applies."""
     wanted, found = settings.dynamics, {}
-    if wanted.steady_slack != "auto" and (np.diff(observations.starts) > 1).all():
+    if wanted.steady_slack != "auto" and not timeline.has_steady_states(observations):
         found["dynamics.steady_slack"] = "It applies only with steady states or --knockouts."
+    lags = expected_lags(observations, settings)
+    if wanted.history_slack != "auto" and not timeline.unseen(observations, *lags).any():
+        found["dynamics.history_slack"] = (
+            "It applies only to lags longer than a series' first step."
+        )
     if wanted.background != "auto" and len(observations.regulators) < REGULATORS_PER_FACTOR:
         found["dynamics.background"] = (
             f"It applies only with {REGULATORS_PER_FACTOR} regulators or more."
@@ -80,40 +85,28 @@ def estimate(observations: Observations, settings: Settings, runner: Runner) -> 
     if wanted.plain is True:
         return plain.fit_map(observations, hyper, measured, settings, runner)
     regulons = learn(observations, settings, runner)
-    prior, activities = (
-        stacking.before_screen(observations, regulons),
-        RegulonCourses.of(observations, regulons),
-    )
-    hyper = replace(hyper, prior=prior, activities=activities)
+    prior = stacking.before_screen(observations, regulons)
+    hyper = replace(hyper, prior=prior, activities=RegulonCourses.of(observations, regulons))
     own = observations.values[observations.regulators]
     has_course = ~np.isnan(own).all(axis=1) & ~timeline.has_lone_spike(own)
     regulators = observations.regulators[has_course]
     sample = timeline.evenly(np.union1d(regulators, observations.targets), SAMPLED_GENES)
     genes = np.union1d(sample, regulators) if wanted.denoise else sample
 
-    def expect(stage: str, dynamics: Dynamics, this: Round, genes: Array) -> Expectations:
-        shared = [observations, dynamics, this]
-        return gathered(runner.map(f"estimate-{stage}", e_step, shared, batches(genes)))
-
     hyper = _from_own_pasts(observations, hyper, measured, sample, settings, runner)
-    last, before_data, even_noise = None, hyper.lag_shares, hyper.noise_grid
-    if probing := wanted.lags == "auto" and len(before_data) > 1:
-        hyper = replace(hyper, lag_shares=m_step.with_lag_zero(before_data, 0.0))
+    last, even_noise = None, hyper.noise_grid
+    if probing := wanted.lags == "auto" and len(hyper.lag_shares) > 1:
+        hyper = replace(hyper, lag_shares=m_step.with_lag_zero(hyper.lag_shares, 0.0))
     for number in range(1, wanted.rounds + 1):
         dynamics = hyper.dynamics(observations, levels)
         trials = open_trials(observations, hyper, settings, sample)
-        expected = expect(f"round-{number}", dynamics, Round(number, last, trials), genes)
+        this = Round(number, last, trials)
+        expected = _expect(f"round-{number}", observations, dynamics, this, genes, runner)
         hyper, last = m_step.m_step(hyper, trials, expected, observations, settings), expected.draws
         if probing and number == 1:
-            # Before the treatment and the hubs are known, shared causes would pass for lag 0.
-            # Without it, a gene that has no memory looks like one that never follows its drive.
-            lag_shares = m_step.with_lag_zero(hyper.lag_shares, before_data[0])
-            offered = replace(hyper, lag_shares=lag_shares, noise_grid=even_noise)
-            probe = Round(wanted.rounds + 1, None, Trials(sample, {}, None))
-            probed = timeline.evenly(sample, PROBED_GENES)
-            found = expect("lags", offered.dynamics(observations, measured), probe, probed)
-            settled = m_step.settle_lag_zero(offered, found)
-            if settled.lag_shares[0] > 0.5:
+            offered = replace(hyper, noise_grid=even_noise)
+            settled = _probe_lag_zero(observations, offered, measured, sample, settings, runner)
+            if settled.lag_shares[0] > 0.5:  # the draws so far have made do without most edges
                 hyper, last = settled, None
             else:
                 hyper = replace(hyper, lag_shares=settled.lag_shares)
@@ -125,6 +118,41 @@ def estimate(observations: Observations, settings: Settings, runner: Runner) -> 
     if plain.wins(observations, dynamics, expected.draws, sample, measured, settings):
         return plain.fit_map(observations, hyper, measured, settings, runner)
     return _screen(observations, hyper, levels, expected.draws, regulons, settings, runner)
+
+
+def _expect(
+    stage: str,
+    observations: Observations,
+    dynamics: Dynamics,
+    this: Round,
+    genes: Array,
+    runner: Runner,
+) -> Expectations:
+    shared = [observations, dynamics, this]
+    return gathered(runner.map(f"estimate-{stage}", e_step, shared, batches(genes)))
+
+
+def _probe_lag_zero(
+    observations: Observations,
+    hyper: Hyperparameters,
+    levels: Array,
+    sample: Array,
+    settings: Settings,
+    runner: Runner,
+) -> Hyperparameters:
+    """Offer lag 0 to some genes, and settle its share.
+
+    Before the treatment and the hubs are known, shared causes would pass for lag 0. But without it,
+    a gene that has no memory looks like one that never follows its drive. So `hyper` has had a
+    round, and should have its first noise grid back.
+    """
+    shares = m_step.with_lag_zero(hyper.lag_shares, hyper.usual_lag_shares[0])
+    offered = replace(hyper, lag_shares=shares)
+    probe = Round(settings.dynamics.rounds + 1, None, Trials(sample, {}, None))
+    dynamics, genes = offered.dynamics(observations, levels), timeline.evenly(sample, PROBED_GENES)
+    return m_step.settle_lag_zero(
+        offered, _expect("lags", observations, dynamics, probe, genes, runner)
+    )
 
 
 def _screen(

@@ -42,6 +42,7 @@ FIXED: dict[str, Any] = {
     "transform": 1.0,
     "start_slack": 0.0,
     "steady_slack": 0.0,
+    "history_slack": 0.0,
     "protein_time": 0.0,
     "lag_offset": 0.0,
     "background": 0.0,

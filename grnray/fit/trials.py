@@ -12,7 +12,7 @@ from grnray.fit.hyperparameters import Hyperparameters
 from grnray.fit.linear import fit_linear
 from grnray.jit.vectors import transposed
 from grnray.model import timeline
-from grnray.model.constants import MOST_OFFSETS, PUSH_CHANCES, PUSH_SIZE, SCATTERED_STARTS, TRIALS
+from grnray.model.constants import MOST_OFFSETS, PUSH_CHANCES, PUSH_SIZE, TRIALS
 from grnray.model.evidence import Regression, alternatives, overlaps
 from grnray.model.features import columns
 from grnray.model.kalman import Filter, kalman, with_latent_factors
@@ -63,8 +63,8 @@ def open_trials(
     """The hyperparameters that the user has left to the data, and that the data can speak to."""
     moot = {
         "transform": bool(observations.log_scale),
-        "steady_slack": bool((np.diff(observations.starts) > 1).all()),
-        "history_slack": timeline.start_scatter(observations) < SCATTERED_STARTS,
+        "steady_slack": not timeline.has_steady_states(observations),
+        "history_slack": not timeline.starts_are_scattered(observations),
         "protein_time": len(hyper.lag_shares) == 1,
         "background": not hyper.lag_shares[0],
         "offsets": not 1 < len(observations.series()) <= MOST_OFFSETS,

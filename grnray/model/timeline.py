@@ -9,6 +9,7 @@ from grnray.model.constants import (
     LONE_SPIKE,
     MOST_ENDS,
     SAMPLED_GENES,
+    SCATTERED_STARTS,
     SHORTEST_LAG,
     WITHIN_STEP,
 )
@@ -31,6 +32,14 @@ def initial_variance(observations: Observations, start: float, steady: float) ->
     extra = np.zeros(len(observations.times))
     extra[observations.starts[:-1]] = np.where(np.diff(observations.starts) > 1, start, steady)
     return extra
+
+
+def has_steady_states(observations: Observations) -> bool:
+    return bool((np.diff(observations.starts) == 1).any())
+
+
+def starts_are_scattered(observations: Observations) -> bool:
+    return start_scatter(observations) >= SCATTERED_STARTS
 
 
 def start_scatter(observations: Observations) -> float:

@@ -120,6 +120,7 @@ class Stage:
         return (now - since) * (self.timing.pieces - self.done) / fresh
 
     def finish(self) -> None:
+        self.shared = ()  # its callbacks keep a stage alive, and Ray would keep these with it
         timing = self.timing
         timing.wall_seconds = time.monotonic() - self._began
         timing.driver_seconds += time.thread_time() - self._cpu_began

@@ -3,6 +3,7 @@
 python -m scripts.speed.understudy FOLDER infer ...    is `grnray infer ...`, recorded in FOLDER
 """
 
+import hashlib
 import os
 import pickle
 import sys
@@ -23,7 +24,7 @@ START_SECONDS = "GRNRAY_START_SECONDS"
 
 
 def _file(folder: str, recipe: worker.Recipe, step: str, where: Any) -> Path:
-    return Path(folder, "-".join(map(str, [recipe.key, step, *where[:3]])))
+    return Path(folder, f"{recipe.key}-{step}-{hashlib.sha256(np.array(where)).hexdigest()[:16]}")
 
 
 def record(folder: str) -> None:

@@ -20,6 +20,7 @@ OTHER = {
     "dynamics": {
         "treatment_start": 2, "treatment_end": 6, "transform": 0, "memory": 0.1,
         "process_share": 0.5, "start_slack": 99, "steady_slack": 99, "lags": [2],
+        "history_slack": 99,
         "protein_time": 3, "lag_offset": 0.4, "effect_size": 3, "background": 9,
         "hub_strength": 3, "prior_odds": 99, "sample_weight": 0.1, "plain": False,
         "thresholds": False, "denoise": False, "seeding": False, "candidates": 2, "rounds": 1,
