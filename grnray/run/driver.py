@@ -6,11 +6,14 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict
 from functools import partial
 from importlib import metadata
+from typing import Any
 
 from grnray import __version__
 from grnray.calibration.calibrate import calibrate
 from grnray.cluster.packages import NEEDED
 from grnray.cluster.signals import sigterm_as_interrupt
+from grnray.data.activities import RegulatorActivities
+from grnray.data.method_result import MethodResult
 from grnray.data.network import Network
 from grnray.fit.estimate import estimate
 from grnray.run import remarks
@@ -81,6 +84,27 @@ def infer_with(plan: Plan, runner: Scheduler, progress: Progress) -> Network:
     if not all(method.compiled() for method in plan.methods):
         progress.say("A first run compiles its kernels, which takes about half a minute.")
     settings, study = plan.settings, plan.study
+    results, estimates, notes, activities = _run_methods(plan, runner, progress)
+    edges = with_extras(merge(study, results, settings), study)
+    if plan.needs_fit and not edges["selected"].any():
+        notes.append(remarks.on_no_edges(study.observations, estimates["dynamics"]))
+        progress.say(notes[-1])
+    record = {
+        "versions": _versions(),
+        **plan.identity(),
+        "seed": settings.seed,
+        "data": study.summary,
+        "notes": [*study.notes, *notes],
+        "estimates": estimates,
+    }
+    return Network(edges, study, results, record, activities)
+
+
+def _run_methods(
+    plan: Plan, runner: Scheduler, progress: Progress
+) -> tuple[dict[str, MethodResult], dict[str, Any], list[str], RegulatorActivities | None]:
+    """Also return the estimates and notes. The fit is large, and is let go before the merge."""
+    settings, study = plan.settings, plan.study
     fitted, estimates, notes = None, {}, []
     if plan.needs_fit:
         fitted = estimate(study.observations, settings, runner)
@@ -97,19 +121,7 @@ def infer_with(plan: Plan, runner: Scheduler, progress: Progress) -> Network:
         if fitted and fitted.decided_by not in (None, method.name):
             result.estimates["merge_weight"] = 0.0
         estimates[method.name] = result.estimates
-    edges = with_extras(merge(study, results, settings), study)
-    if fitted and not edges["selected"].any():
-        notes.append(remarks.on_no_edges(study.observations, fitted.estimates))
-        progress.say(notes[-1])
-    record = {
-        "versions": _versions(),
-        **plan.identity(),
-        "seed": settings.seed,
-        "data": study.summary,
-        "notes": [*study.notes, *notes],
-        "estimates": estimates,
-    }
-    return Network(edges, study, results, record, fitted.activities if fitted else None)
+    return results, estimates, notes, fitted.activities if fitted else None
 
 
 def _report_reuse(runner: Scheduler, checkpoints: Checkpoints, progress: Progress) -> None:

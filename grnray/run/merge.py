@@ -9,7 +9,6 @@ from grnray.data.arrays import Array
 from grnray.data.method_result import MethodResult, merge_weights
 from grnray.data.selection import select
 from grnray.data.study import Observations, Study
-from grnray.machine import in_threads
 from grnray.model.constants import MERGE_POWER
 from grnray.model.hubs import normalised
 from grnray.settings import Settings
@@ -20,47 +19,59 @@ def merge(study: Study, results: Mapping[str, MethodResult], settings: Settings)
 
     Sign and lag come from the method that adds most to the edge's confidence.
     """
-    genes = len(study.genes)
-    found = [
-        one.edges["regulator"].to_numpy(np.int64) * genes + one.edges["target"].to_numpy(np.int64)
-        for one in results.values()
-    ]
-    listed = sum(map(len, found))
-    keys = np.concatenate([*found, _padding(study.observations, found, settings.max_edges)])
-    pairs, places = np.unique(keys, return_inverse=True)
-    each_places = np.split(places[:listed], np.cumsum([len(one) for one in found[:-1]], dtype=int))
+    genes, methods = len(study.genes), [*results.values()]
+    pairs, places = _union(study.observations, methods, settings.max_edges)
+    weights, confidence = target_weights(study.observations, methods), np.zeros(len(pairs))
+    for weight, at, one in zip(weights, places, methods, strict=True):
+        confidence[at] += one.edges["confidence"].to_numpy() * weight[one.edges["target"]]
+    confidence /= weights.sum(axis=0)[pairs % genes]
+    order = np.argsort(-confidence, kind="stable")[: settings.max_edges]
+    rank = np.full(len(pairs), len(order), np.int32)
+    rank[order] = np.arange(len(order))
+    confidence, (regulator, target) = confidence[order], np.divmod(pairs[order], genes)
 
     def by_method(column: str, dtype: type) -> Array:
-        table: Array = np.zeros((len(results), len(pairs)), dtype)
-        for row, at, one in zip(table, each_places, results.values(), strict=True):
-            row[at] = one.edges[column].to_numpy(dtype)
-        return table
+        """[method, rank]. Pairs that are not listed land in one more column, which is cut off."""
+        table: Array = np.zeros((len(methods), len(order) + 1), dtype)
+        for row, at, one in zip(table, places, methods, strict=True):
+            row[rank[at]] = one.edges[column].to_numpy(dtype)
+        return table[:, :-1]
 
-    each, signs, lags = in_threads(
-        by_method, ["confidence", "sign", "lag"], [float, np.int8, float]
-    )
-    weights = target_weights(study.observations, [*results.values()])[:, pairs % genes]
-    confidence = np.average(each, axis=0, weights=weights)
-    order = np.argsort(-confidence, kind="stable")[: settings.max_edges]
-    surer = (each * weights).argmax(axis=0)[order]
-    sign = signs[surer, order].astype(np.int64)
-    if all("selected" in one.edges for one in results.values()):
-        selected = by_method("selected", bool)[:, order].any(axis=0)
+    each = by_method("confidence", float)
+    surer = (each * weights[:, target]).argmax(axis=0), np.arange(len(order))
+    if all("selected" in one.edges for one in methods):
+        selected = by_method("selected", bool).any(axis=0)
     else:
-        selected = select(confidence[order], settings.fdr)
-    names, (regulator, target) = pd.Index(study.genes), np.divmod(pairs[order], genes)
+        selected = select(confidence, settings.fdr)
+    names = pd.Index(study.genes)
     return pd.DataFrame(
         {
             "regulator": names.take(regulator),
             "target": names.take(target),
-            "confidence": confidence[order],
-            "sign": sign,
-            "lag": lags[surer, order],
+            "confidence": confidence,
+            "sign": by_method("sign", np.int8)[surer].astype(np.int64),
+            "lag": by_method("lag", float)[surer],
             "selected": selected,
         }
-        | {f"confidence_{name}": row[order] for name, row in zip(results, each, strict=True)},
+        | {f"confidence_{name}": row for name, row in zip(results, each, strict=True)},
         copy=False,
     )
+
+
+def _union(
+    observations: Observations, results: Sequence[MethodResult], limit: int
+) -> tuple[Array, list[Array]]:
+    """The pairs to rank, as regulator × genes + target, and where each method's are among them."""
+    genes = len(observations.values)
+    found = [
+        one.edges["regulator"].to_numpy(np.int64) * genes + one.edges["target"].to_numpy(np.int64)
+        for one in results
+    ]
+    ends = np.cumsum([len(one) for one in found])
+    keys = np.concatenate([*found, _padding(observations, found, limit)])
+    del found
+    pairs, places = np.unique(keys, return_inverse=True)
+    return pairs, np.split(places.astype(np.int32), ends)[:-1]
 
 
 def target_weights(observations: Observations, results: Sequence[MethodResult]) -> Array:
