@@ -17,6 +17,8 @@ PARTS = {
     "clock": networks.clock,
     "spread": networks.spread,
     "searches": networks.searches,
+    "protein": networks.protein,
+    "history": robustness.history,
     "logic": robustness.logic,
     "calibration": networks.calibration,
     "prediction": networks.prediction,

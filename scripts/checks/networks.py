@@ -1,6 +1,7 @@
 """Accuracy on the public networks, from their time series alone."""
 
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -96,21 +97,42 @@ def clock(bench: Bench) -> pd.DataFrame:
 
 
 def searches(bench: Bench) -> pd.DataFrame:
-    """One part of a method switched off at a time, on one fit of each network, with seed 0."""
+    """One part of a method switched off at a time, on one fit of each network and seed.
+
+    `evidence` is the log evidence of a DREAM4 target's stored models, and `best` the penalised
+    error of the best of them.
+    """
     made = [grnray.simulate(genes=50, seed=100 + n, logic=1) for n in range(3)]
     cases = [("DREAM4 100", one.series, one.gold) for one in bench.cases("DREAM4 100")[:3]]
+    cases += [("logic", one.expression, one.truth) for one in made]
     rows = []
-    for family, data, gold in cases + [("logic", one.expression, one.truth) for one in made]:
+    for (family, data, gold), seed in product(cases, range(bench.seeds)):
         with recorded_fits() as fits:
-            network = infer(data, method="hscvfnt")
+            network = beside_screen(data, method="hscvfnt", seed=seed)
+        rows.append({"part": "screen", family: scores(network, gold)["screen"]})
         for part, chosen in SEARCHES.items():
-            settings = Settings.model_validate(chosen)
+            settings = Settings.model_validate(chosen | {"seed": seed})
             (method,) = methods_of(settings)
             seen, runner = network.study.observations, SerialRunner(settings)
-            own = method.infer(seen, fits[0][0], settings, runner).edges
-            alone = replace(network, edges=with_column(network, "part", own))
+            own = method.infer(seen, fits[0][0], settings, runner)
+            alone = replace(network, edges=with_column(network, "part", own.edges))
             rows.append({"part": part, family: scores(alone, gold)["part"]})
-    return means(rows, "part", ["DREAM4 100", "logic"])
+            if family != "logic":
+                best = own.convergence["error"].iloc[-1]
+                rows[-1] |= {"evidence": own.evidence.mean(), "best": 100 * best}
+    return means(rows, "part", ["DREAM4 100", "logic", "evidence", "best"])
+
+
+def protein(bench: Bench) -> pd.DataFrame:
+    """The merged network with and without the protein stage, on networks 1 to 3."""
+    rows, without = [], {"dynamics": ABLATIONS["no protein stage"]}
+    for family in ("DREAM4 100", "DREAM4 10", "gnw32"):
+        for case, seed in product(bench.cases(family)[:3], range(bench.seeds)):
+            both = {"with": {}, "without": without}
+            runs = {name: infer(case.series, seed=seed, settings=one) for name, one in both.items()}
+            aupr = {name: scores(network, case.gold)["aupr"] for name, network in runs.items()}
+            rows.append({"family": family} | aupr)
+    return means(rows, "family", ["with", "without"])
 
 
 def calibration(bench: Bench) -> pd.DataFrame:

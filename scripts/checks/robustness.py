@@ -40,6 +40,17 @@ def simulated(bench: Bench) -> pd.DataFrame:
     return means(rows, "design", columns)
 
 
+def history(bench: Bench) -> pd.DataFrame:
+    """Few series without a treatment, so that all rests on their scattered starts."""
+    rows, recipe = [], DESIGNS["5 series of 11"] | {"treatment": False}
+    for slack in ("auto", 0):
+        for seed in range(bench.seeds):
+            made = grnray.simulate(genes=50, seed=FIRST_SEED + seed, **recipe)
+            network = infer(made.expression, settings={"dynamics.history_slack": slack})
+            rows.append(scores(network, made.truth) | {"history_slack": str(slack)})
+    return means(rows, "history_slack", ["aupr", "selected", "fdr"])
+
+
 def plenty(bench: Bench) -> pd.DataFrame:
     """The same 20-gene networks from ever more series."""
     rows = []
