@@ -69,7 +69,7 @@ class Hyperparameters:
         several = 1 < len(observations.series()) <= constants.MOST_OFFSETS
         if several and timeline.lie_apart(observations):  # or a long memory would take their place
             starts["offsets"] = constants.TRIALS["offsets"][-1]
-        if timeline.starts_are_scattered(observations):  # or false edges would take its place
+        elif timeline.starts_are_scattered(observations):  # or false edges would take its place
             starts["history_slack"] = constants.TRIALS["history_slack"][1]
         tried = {name: given(getattr(wanted, name), start) for name, start in starts.items()}
         if observations.log_scale:

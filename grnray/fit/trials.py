@@ -14,7 +14,7 @@ from grnray.jit.vectors import transposed
 from grnray.model import timeline
 from grnray.model.constants import MOST_OFFSETS, PUSH_CHANCES, PUSH_SIZE, TRIALS
 from grnray.model.evidence import Regression, alternatives, overlaps
-from grnray.model.features import columns
+from grnray.model.features import LAG_SHIFT, Features, columns, decode
 from grnray.model.kalman import Filter, kalman, with_latent_factors
 from grnray.model.regression import Model, Starts, Target
 from grnray.model.scales import Scale
@@ -126,7 +126,7 @@ class Judge:
 
     def _under(self, name: str, other: Any, target: Target, draw: gibbs.Draw) -> float:
         model, regression, jacobian = self._model, draw.regression, 0.0
-        noise, rows = regression.noise, regression.columns
+        noise = regression.noise
         if name == "transform":
             scale = Scale.fit(target.values, other)
             bent = target._replace(y=scale.forward(target.values))
@@ -136,11 +136,29 @@ class Judge:
         elif name == "effect_size":
             regression = regression._replace(ridge=(draw.noise.size / other) ** 2)
         elif _EFFECTS.get(name) is Hyperparameters.delays:
-            rows = columns(model.features_for(target)._replace(delays=other), draw.codes)
+            return self._delayed(model.features_for(target)._replace(delays=other), draw)
         else:
             noise = self._filter(target, draw, *other)
-        fit = fit_linear(regression, noise, rows)
+        fit = fit_linear(regression, noise, regression.columns)
         return fit.log_evidence - noise.log_determinant / 2 + jacobian
+
+    def _delayed(self, features: Features, draw: gibbs.Draw) -> float:
+        """Under other delays, each input may also do with a step less.
+
+        A lag was drawn to make up for the present delays. If it had to stay, it would keep them.
+        """
+
+        def evidence(codes: Array) -> float:
+            return fit_linear(regression, regression.noise, columns(features, codes)).log_evidence
+
+        regression, codes, lags = draw.regression, draw.codes, self._model.dynamics.lags
+        best = evidence(codes)
+        for place in np.flatnonzero(lags[decode(codes)[1]] > 1):
+            shorter = codes.copy()
+            shorter[place] -= 1 << LAG_SHIFT
+            if (found := evidence(shorter)) > best:
+                best, codes = found, shorter
+        return best - regression.noise.log_determinant / 2
 
     def _filter(self, target: Target, draw: gibbs.Draw, starts: Starts, factors: Array) -> Filter:
         (memory, share, _), variance = draw.noise, starts.variance_at(draw.noise)

@@ -269,7 +269,7 @@ SPARE_NODES = 4
 TREE_CROSSOVER = 0.05
 JOINING = 0.4
 """The share of children that take a subtree, and of broods that try a gate. Judged."""
-TREE_TURNS, TURN_SWEEPS = 5, 6
+TREE_TURNS, TURN_SWEEPS = 5, 10
 """The neighbourhoods of so many trees are sampled, with so many sweeps each. Numerical."""
 
 # Maps
@@ -285,7 +285,7 @@ PASSED_ON = 0.4
 squared weights at the first `protein_time`."""
 BURN_IN = 2
 """The epochs in which a map's courses settle, and which do not count. Tuned."""
-ROW_SWEEPS = 15
+ROW_SWEEPS = 25
 """Of the sampler around an island's row, in each epoch. Tuned for the spread over seeds."""
 TOURNAMENTS = 0.25
 """The share of parents chosen by Pareto rank. The rest are chosen by evidence. Judged."""

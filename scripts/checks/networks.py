@@ -13,7 +13,7 @@ from grnray.readers.edges import read_edges
 from grnray.schedule.serial import SerialRunner
 from grnray.settings import Settings
 from scripts.checks.runs import FAMILIES, Bench, beside_screen, infer, means, scores, with_column
-from scripts.checks.screen import recorded_fits
+from scripts.checks.screen import recorded_fits, screen_posterior
 
 BINS = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
 ABLATIONS = {
@@ -108,13 +108,16 @@ def searches(bench: Bench) -> pd.DataFrame:
     rows = []
     for (family, data, gold), seed in product(cases, range(bench.seeds)):
         with recorded_fits() as fits:
-            network = beside_screen(data, method="hscvfnt", seed=seed)
-        rows.append({"part": "screen", family: scores(network, gold)["screen"]})
+            network = infer(data, method="hscvfnt", seed=seed)
+        seen = network.study.observations
+        screened = with_column(network, "part", screen_posterior(seen, *fits[0]))
+        rows.append(
+            {"part": "screen", family: scores(replace(network, edges=screened), gold)["part"]}
+        )
         for part, chosen in SEARCHES.items():
             settings = Settings.model_validate(chosen | {"seed": seed})
             (method,) = methods_of(settings)
-            seen, runner = network.study.observations, SerialRunner(settings)
-            own = method.infer(seen, fits[0][0], settings, runner)
+            own = method.infer(seen, fits[0][0], settings, SerialRunner(settings))
             alone = replace(network, edges=with_column(network, "part", own.edges))
             rows.append({"part": part, family: scores(alone, gold)["part"]})
             if family != "logic":

@@ -1,6 +1,7 @@
 """Accuracy on other designs, on data without edges, and under changes that should not matter."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -41,14 +42,13 @@ def simulated(bench: Bench) -> pd.DataFrame:
 
 
 def history(bench: Bench) -> pd.DataFrame:
-    """Few series without a treatment, so that all rests on their scattered starts."""
-    rows, recipe = [], DESIGNS["5 series of 11"] | {"treatment": False}
-    for slack in ("auto", 0):
-        for seed in range(bench.seeds):
-            made = grnray.simulate(genes=50, seed=FIRST_SEED + seed, **recipe)
-            network = infer(made.expression, settings={"dynamics.history_slack": slack})
-            rows.append(scores(network, made.truth) | {"history_slack": str(slack)})
-    return means(rows, "history_slack", ["aupr", "selected", "fdr"])
+    """Series without a treatment, whose starts are scattered, with and without `history_slack`."""
+    rows, designs = [], ("10 series of 21", "5 series of 11")
+    for design, slack, seed in product(designs, ("auto", 0), range(bench.seeds)):
+        made = grnray.simulate(genes=50, seed=FIRST_SEED + seed, treatment=False, **DESIGNS[design])
+        network = infer(made.expression, settings={"dynamics.history_slack": slack})
+        rows.append(scores(network, made.truth) | {"case": f"{design}, slack {slack}"})
+    return means(rows, "case", ["aupr", "selected", "fdr"])
 
 
 def plenty(bench: Bench) -> pd.DataFrame:
