@@ -12,16 +12,17 @@ from grnray.fit import m_step, plain, summary
 from grnray.fit.activities import RegulonCourses
 from grnray.fit.e_step import Expectations, Round, e_step, own_past
 from grnray.fit.fitted import Fitted, Sampled
-from grnray.fit.gibbs import LastDraws
+from grnray.fit.gibbs import LastDraws, draws_per_gene
 from grnray.fit.hyperparameters import Hyperparameters, expected_lags, given
 from grnray.fit.screen import Tested, screen
 from grnray.fit.trials import Trials, open_trials
 from grnray.model import timeline
-from grnray.model.constants import PROBED_GENES, REGULATORS_PER_FACTOR, SAMPLED_GENES
+from grnray.model.constants import LANDMARKS, PROBED_GENES, REGULATORS_PER_FACTOR, SAMPLED_GENES
 from grnray.model.dynamics import Dynamics
 from grnray.model.hubs import Hubs
 from grnray.model.regression import batches
 from grnray.regulons import stacking
+from grnray.regulons.known import Known
 from grnray.regulons.learn import Regulons, learn
 from grnray.settings import Settings
 from grnray.work import Runner
@@ -65,13 +66,19 @@ def idle(observations: Observations, settings: Settings) -> dict[str, str]:
 
 
 def cpu_seconds(observations: Observations, settings: Settings) -> float:
-    """What the fit will cost. A gene's first fit takes two passes, as does a trial of decoys."""
+    """What the fit will cost. A first fit takes one more pass, also in the trial of decoys."""
     targets, regulators = len(observations.targets), len(observations.regulators)
     genes, points = observations.values.shape
     sampled = min(genes, regulators + SAMPLED_GENES)
-    passes = sampled * (settings.dynamics.rounds + 2) + 2 * max(targets - sampled, 0)
-    passes += 2 * min(targets, SAMPLED_GENES)
-    return passes * (3e-3 + 2.5e-5 * points + 1.5e-8 * regulators * points)
+    draws, first_fits = draws_per_gene(observations), max(targets, sampled) + PROBED_GENES
+    if len(observations.prior):
+        known = Known.of(observations)
+        landmarks = min(len(known.genes), LANDMARKS)
+        learning = 2.5e-9 * (targets + 8 * landmarks) * landmarks * len(known.sources)
+    else:
+        learning, first_fits = 0.0, first_fits + min(targets, SAMPLED_GENES)
+    passes = draws * sampled * settings.dynamics.rounds + (draws + 1) * first_fits
+    return learning + passes * (2e-3 + 1.1e-5 * points + 2.7e-8 * regulators * points)
 
 
 def estimate(observations: Observations, settings: Settings, runner: Runner) -> Fitted:

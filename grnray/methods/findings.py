@@ -96,5 +96,5 @@ def search_effort(observations: Observations, children: int) -> Effort:
     """Of a search that fits so many models for each target."""
     targets, regulators = len(observations.targets), len(observations.regulators)
     points = observations.values.shape[1]
-    seconds = targets * (children * (1e-5 + 1.7e-7 * points) + 1e-8 * regulators * points)
+    seconds = targets * (children * (1.8e-5 + 1.55e-7 * points) + 4.5e-8 * regulators * points)
     return Effort(seconds, 20_000 * targets + 150 * regulators * points)

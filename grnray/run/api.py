@@ -6,7 +6,7 @@ from typing import Any
 from grnray.data.network import Network
 from grnray.methods.registry import methods_of
 from grnray.readers.settings import build, gather, load_settings, refuse
-from grnray.run.cost import ALONE, affordable, estimate, gibibytes
+from grnray.run.cost import ALONE, affordable, estimate, gibibytes, pace
 from grnray.run.driver import run
 from grnray.run.folder import Folder
 from grnray.run.place import check_place, local_place
@@ -112,8 +112,9 @@ def _show_cost(plan: Plan, workers: int | None, serial: bool) -> None:
         progress.say(note)
     affordable(plan.study, plan.settings, None)
     place = ALONE if serial else local_place(plan, workers, progress)
-    cost = estimate(plan.study, plan.settings, place)
-    print(f"Time: about {duration(cost.seconds)} {place} ({duration(cost.cpu_seconds)} of CPU)")
+    cost, here = estimate(plan.study, plan.settings, place), pace()
+    seconds, cpu = duration(here * cost.seconds), duration(here * cost.cpu_seconds)
+    print(f"Time: about {seconds} {place} ({cpu} of CPU)")
     print(
         f"Memory: about {gibibytes(cost.bytes_per_process)} in the largest process, "
         f"{gibibytes(cost.total_bytes)} in all"

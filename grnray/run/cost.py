@@ -1,5 +1,6 @@
 """What a run will cost, told before it starts, and where it is best run."""
 
+import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,11 +18,12 @@ _PROCESS_BYTES = 300 << 20
 """Python with its libraries and kernels."""
 _REPORT_BYTES = 120 << 20
 _RAY_BYTES = 500 << 20
-_START_SECONDS = 2.0
+_PACE_SECONDS = 0.008
+_START_SECONDS = 4.0
 _RAY_SECONDS = 10.0
-_PER_PUSH, _MEASURED_PUSHES = 0.025, 10
+_PER_PUSH, _MEASURED_PUSHES = 0.015, 10
 """Each treated condition brings a push that every model weighs. Efforts were measured with ten."""
-_CHILD_SECONDS = 1.0
+_CHILD_SECONDS = 2.0
 """The work that a child process must take over to be worth its start."""
 _MOST_PROCESSES = 8
 """Without Ray, each holds a copy of the data, and the driver feeds them between its pieces."""
@@ -46,7 +48,7 @@ ALONE = Place(1)
 
 @dataclass(frozen=True)
 class Cost:
-    """An estimate for kernels that are already compiled."""
+    """An estimate for kernels that are already compiled, on a machine whose `pace` is 1."""
 
     seconds: float
     """By the clock."""
@@ -69,7 +71,7 @@ def estimate(study: Study, settings: Settings, place: Place = ALONE) -> Cost:
         work += cpu_seconds(observations, settings)
         pushes = len(np.unique(observations.condition[observations.treated]))
         work *= 1 + _PER_PUSH * (pushes - _MEASURED_PUSHES)
-    alone = _START_SECONDS + 5e-6 * edges + 2e-7 * targets * points
+    alone = _START_SECONDS + 1.2e-5 * edges + 4e-6 * targets * points
     driver = int(_PROCESS_BYTES + working_bytes + 300 * edges + 8 * observations.values.nbytes)
     driver += _REPORT_BYTES
     others = place.workers - 1
@@ -80,6 +82,18 @@ def estimate(study: Study, settings: Settings, place: Place = ALONE) -> Cost:
         work += others * _CHILD_SECONDS
         total = driver + others * int(_PROCESS_BYTES + working_bytes)
     return Cost(alone + work / place.workers, alone + work, driver, total)
+
+
+def pace() -> float:
+    """This machine's time for some arithmetic, over that of the one that the costs are for."""
+
+    def seconds() -> float:
+        began, course = time.perf_counter(), np.linspace(1, 2, 200)
+        for _ in range(2000):
+            course = np.sqrt(course + course.sum() / len(course))
+        return time.perf_counter() - began
+
+    return min(seconds() for _ in range(5)) / _PACE_SECONDS
 
 
 def quickest(study: Study, settings: Settings, cpus: int) -> Place:

@@ -40,7 +40,7 @@ def genome(data: Path, rehearse: bool = True, **recipe: float) -> list[dict[str,
         work = sum(sum(stage["work_seconds"].values()) for stage in stages)
         measured = {
             "minutes": spent.wall / 60,
-            "minutes, as --dry-run told": told.seconds / 60,
+            "minutes, as --dry-run told": cost.pace() * told.seconds / 60,
             "GiB in the largest process": spent.peak / 2**30,
             "GiB, as --dry-run told": told.bytes_per_process / 2**30,
             "MB of report": (out / "report.html").stat().st_size / 1e6,

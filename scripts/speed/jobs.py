@@ -91,14 +91,15 @@ def growth(data: Path) -> Rows:
 
     seconds()  # loads the kernels
     small = seconds()
-    larger = {
-        "targets": seconds(genes=500),
-        "points in a series": seconds(times=210),
-        "series": seconds(series=50),
+    pairs = {
+        "targets": (small, seconds(genes=500)),
+        "points in a series": (small, seconds(times=210)),
+        "series, from 5": (small, seconds(series=50)),
+        "series, from 20": (seconds(series=20), seconds(series=200)),
     }
     return [
         {"ten times the": name, "small": small, "large": large, "ratio": large / small}
-        for name, large in larger.items()
+        for name, (small, large) in pairs.items()
     ]
 
 
@@ -128,7 +129,7 @@ def estimates(data: Path) -> Rows:
         return {
             "job": job,
             "seconds": spent.cpu,
-            "told / taken": told.cpu_seconds / spent.cpu,
+            "told / taken": cost.pace() * told.cpu_seconds / spent.cpu,
             "MiB": spent.peak / 2**20,
             "told / used": told.bytes_per_process / spent.peak,
         }

@@ -43,7 +43,7 @@ class Maps(Method):
 
     def effort(self, observations: Observations, settings: Settings) -> Effort:
         wanted = settings.fcm
-        fits = wanted.epoch_generations * wanted.population + 2 * ROW_SWEEPS  # a sweep costs two
+        fits = wanted.epoch_generations * wanted.population + 10 + ROW_SWEEPS  # 10 to set a row up
         visits = wanted.islands * wanted.epochs
         seconds, state_bytes = findings.search_effort(observations, visits * fits)
         messages = wanted.islands * len(observations.targets) * observations.values.shape[1]
