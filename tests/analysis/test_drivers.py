@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import false_discovery_control
 
 from grnray.analysis import enrichment
+from grnray.analysis.drivers import _q_values
 from grnray.analysis.timing import timing_of
 from grnray.errors import InputError
 from tests.report.networks import make_cascade, make_network
@@ -178,3 +180,9 @@ def test_a_comparison_without_an_answer_is_explained():
 def test_a_regulon_that_stands_still_while_half_of_the_genes_move_is_no_driver():
     table = make_cascade().drivers(condition="wt")
     assert sorted(table.loc[table["q"] < 0.05, "regulator"]) == ["G1", "G2", "G3"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_q_values_are_those_of_scipy(seed):
+    p = np.random.default_rng(seed).choice(np.geomspace(1e-6, 1, 30), 50)
+    np.testing.assert_allclose(_q_values(p), false_discovery_control(p))

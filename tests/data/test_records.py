@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from grnray.data.arrays import Array
-from grnray.data.records import Summed, flattened, from_table, gathered, to_table
+from grnray.data.records import Summed, averaged, flattened, from_table, gathered, to_table
+from grnray.model.regression import Noise
 
 
 class Leaf(NamedTuple):
@@ -82,6 +83,10 @@ def test_names_are_dotted_and_arrays_are_not_copied():
     tree = Tree(leaf, None, None, {"a": leaf.rows})
     assert list(flattened(tree)) == ["leaf.rows", "leaf.total", "named.a"]
     assert np.shares_memory(from_table(Tree, to_table(tree)).leaf.rows, leaf.rows)
+
+
+def test_averaging_takes_the_mean_of_each_field():
+    assert averaged([Noise(0.2, 0.5, 1.0), Noise(0.4, 0.5, 3.0)]) == pytest.approx((0.3, 0.5, 2))
 
 
 def test_gathering_adds_summed_fields_and_concatenates_the_others():

@@ -92,6 +92,7 @@ BY_HAND = {
     "process_share": 0.7,
     "start_slack": 2.5,
     "steady_slack": 3.5,
+    "history_slack": 4.5,
     "protein_time": 0.2,
     "lag_offset": 0.1,
     "effect_size": 0.6,

@@ -71,6 +71,25 @@ def test_a_treatment_and_its_end_are_found(end):
     assert_found(network)
 
 
+@pytest.mark.parametrize("seed", [0, 102])
+def test_a_treatment_of_few_samples_is_not_taken_for_one_step_and_a_long_memory(seed):
+    made = grnray.simulate(genes=50, series=5, times=11, step=20, seed=seed)
+    network = infer(made.expression, method="hscvfnt")
+    assert estimates(network)["treatment_end"] == 100
+    assert grnray.evaluate(network, made.truth)["aupr"] > 0.45
+
+
+def test_lags_that_reach_back_before_scattered_starts_bring_no_false_edges():
+    made = grnray.simulate(genes=50, treatment=False, seed=100)
+    doubted, trusted = (
+        infer(made.expression, settings, method="hscvfnt")
+        for settings in ({}, {"dynamics.history_slack": 0})
+    )
+    assert estimates(doubted)["history_slack"] > 0 == estimates(usual())["history_slack"]
+    rates = [grnray.evaluate(network, made.truth)["fdr"] for network in (doubted, trusted)]
+    assert rates[0] < min(0.15, rates[1])
+
+
 def test_a_treatment_may_start_late_and_spare_the_controls():
     data = planted(treatment=(4, 10), untreated=2)
     network = infer(data, {"data.controls": ["series 0", "series 1"]}, treatment_start=4)
@@ -124,8 +143,9 @@ def test_the_same_seed_gives_the_same_edges():
     pd.testing.assert_frame_equal(infer(planted()).edges, usual().edges, check_exact=True)
 
 
-def test_logarithms_are_fitted_as_they_are():
-    network = infer(expression(np.log2(courses() / 100)))
+@pytest.mark.parametrize("seed", range(3))
+def test_logarithms_are_fitted_as_they_are(seed):
+    network = infer(expression(np.log2(courses() / 100)), seed=seed)
     assert network.run["data"]["scale"] == "log" and estimates(network)["transform"] == 1
     assert_found(network)
 

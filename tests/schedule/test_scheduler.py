@@ -2,6 +2,7 @@
 
 import random
 import threading
+import weakref
 from contextlib import closing
 from functools import partial
 
@@ -206,3 +207,21 @@ def test_ctrl_c_or_an_error_ends_all_jobs_that_run_together(error):
     for thread in threads:
         thread.join(30)
     assert len(threads) == 2 and not any(thread.is_alive() for thread in threads)
+
+
+def test_a_finished_stage_holds_on_to_no_shared_input():
+    class Storing(InProcess):
+        in_process = False
+
+        def put(self, packed):
+            stored.append(weakref.ref(handle := packed.copy()))
+            return handle
+
+    def task(numbers, settings, genes):
+        return {"genes": genes}
+
+    stored, kept, (runner, _) = [], [], toys.scheduler(Storing(), None)
+    for number in range(3):
+        kept.append(runner.map("stage", task, [{"x": np.full(5, number)}], [np.arange(2)]))
+        assert len(list(kept[-1])) == 1
+    assert [handle() is None for handle in stored] == [True, True, False]

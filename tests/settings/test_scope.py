@@ -74,13 +74,18 @@ def test_a_setting_that_is_named_instead_exists():
 
 
 @pytest.mark.parametrize(
-    ("key", "need"), [("dynamics.steady_slack", "steady states"), ("dynamics.background", "10 reg")]
+    ("key", "need"),
+    [
+        ("dynamics.steady_slack", "steady states"),
+        ("dynamics.background", "10 reg"),
+        ("dynamics.history_slack", "lags longer"),
+    ],
 )
 def test_a_setting_that_the_data_leave_idle_changes_no_model_and_is_refused(key, need):
-    data, base = planted(series=2), {"method": "hscvfnt", "dynamics.rounds": 1}
+    data, base = planted(series=2), {"method": "hscvfnt", "dynamics.rounds": 1, "max_lag": 1}
     plain, stated = (make_plan(data, build(base | more)) for more in ({}, {key: 9}))
     assert not plain.idle
     found = (driver.run(plan, serial=True, quiet=True).fitted for plan in (plain, stated))
     pd.testing.assert_frame_equal(*found, check_exact=True)
     with pytest.raises(grnray.InputError, match=f"{key} has no effect here. .*{need}"):
-        grnray.infer(data, settings={key: 9}, dry_run=True)
+        grnray.infer(data, settings=base | {key: 9}, dry_run=True)
