@@ -12,7 +12,8 @@ from grnray.data.records import Summed, averaged, gathered
 from grnray.data.study import Observations
 from grnray.fit import gibbs
 from grnray.fit.linear import fit_linear
-from grnray.fit.trials import Judge, TrialEvidence, Trials, treatment_alone
+from grnray.fit.treatments import treatment_alone
+from grnray.fit.trials import Judge, TrialEvidence, Trials
 from grnray.model import timeline
 from grnray.model.constants import Stream
 from grnray.model.dynamics import Dynamics

@@ -5,13 +5,7 @@ import numpy as np
 from grnray.data.arrays import Array
 from grnray.jit.compiled import kernel
 from grnray.model.constants import BIAS_RIDGE
-from grnray.model.evidence import (
-    BIAS,
-    Fit,
-    Regression,
-    gauss_newton,
-    misfit,
-)
+from grnray.model.evidence import BIAS, Fit, Regression, gauss_newton, misfit
 from grnray.model.kalman import Filter, whiten
 
 

@@ -31,14 +31,8 @@ def noise_evidence(
     rows, n, lanes = regression.columns, len(y), len(memories) * len(shares)
     k = len(rows) + 1
     state, drives = np.zeros((10, lanes)), np.zeros((k, lanes))
-    a, share, mean, variance, gain, product = (
-        state[0],
-        state[1],
-        state[2],
-        state[3],
-        state[4],
-        state[5],
-    )
+    a, share, product = state[0], state[1], state[2]
+    mean, variance, gain = state[3], state[4], state[5]
     carry, intake, scale, evidence = state[6], state[7], state[8], state[9]
     for lane in range(lanes):
         share[lane], product[lane] = shares[lane % len(shares)], 1.0

@@ -1,7 +1,7 @@
 """Gibbs sampling of the inputs of a linear model (George and McCulloch 1993).
 
 The sampler keeps every candidate x, and the data y as one more, regressed on the inputs X that the
-model holds. That is the sweep operator (Goodnight 1979). With G = X'X + ridge, its table has
+model holds. That is the sweep operator. With G = X'X + ridge, its table has
 
     coefficients  T = G⁻¹X'x,      unexplained  s = x'x − x'X T,      cross  c = x'y − y'X T
 

@@ -10,10 +10,9 @@ from grnray.data.study import Observations
 from grnray.fit import gibbs
 from grnray.fit.hyperparameters import Hyperparameters
 from grnray.fit.linear import fit_linear
-from grnray.jit.vectors import transposed
+from grnray.fit.treatments import Treatments, open_treatments, treatment_evidence
 from grnray.model import timeline
-from grnray.model.constants import MOST_OFFSETS, PUSH_CHANCES, PUSH_SIZE, TRIALS
-from grnray.model.evidence import Regression, alternatives, overlaps
+from grnray.model.constants import MOST_OFFSETS, PUSH_CHANCES, TRIALS
 from grnray.model.features import LAG_SHIFT, Features, columns, decode
 from grnray.model.kalman import Filter, kalman, with_latent_factors
 from grnray.model.regression import Model, Starts, Target
@@ -28,14 +27,6 @@ _EFFECTS = {
     "lag_offset": Hyperparameters.delays,
 }
 """The arrays that a hyperparameter acts through, where its value is not enough."""
-
-
-class Treatments(NamedTuple):
-    """The ends of the treatment that are compared."""
-
-    ends: Array
-    pushes: Array
-    """[point, end × treated condition] as float32."""
 
 
 class Trials(NamedTuple):
@@ -76,16 +67,7 @@ def open_trials(
             others = [replace(hyper, **{name: value}) for value in tried]  # type: ignore[arg-type]
             effect = _EFFECTS.get(name)
             values[name] = np.array([effect(o, observations) for o in others] if effect else tried)
-    return Trials(genes, values, _treatments(observations, hyper.treatment_start, settings))
-
-
-def _treatments(observations: Observations, start: float, settings: Settings) -> Treatments | None:
-    wanted, ends = settings.dynamics.treatment_end, timeline.treatment_ends(observations, start)
-    if wanted == "none" or not len(ends):
-        return None
-    ends = ends if isinstance(wanted, str) else np.array([wanted])
-    each = [transposed(PUSH_SIZE * timeline.pushes(observations, start, end)) for end in ends]
-    return Treatments(ends, np.hstack(each))
+    return Trials(genes, values, open_treatments(observations, hyper.treatment_start, settings))
 
 
 class Judge:
@@ -111,7 +93,7 @@ class Judge:
             for name, others in self._others.items():
                 values[name][0] = [self._under(name, other, target, drawn) for other in others]
             if trials.treatments:
-                treatments = _treatment_evidence(draw.regression, trials.treatments)[1][None]
+                treatments = treatment_evidence(draw.regression, trials.treatments)[1][None]
         return TrialEvidence(values, treatments)
 
     def _prepared(self, name: str, other: Array) -> Any:
@@ -165,33 +147,3 @@ class Judge:
         step = self._model.step
         bare = kalman(target.y, step, variance, memory, share, target.variance, starts.pull)
         return with_latent_factors(bare, factors)
-
-
-def treatment_alone(
-    model: Model, target: Target, draw: gibbs.Draw, treatments: Treatments
-) -> Array:
-    """[end, push chance] for a gene without regulators, with its memory integrated out.
-
-    Fitted without the pushes, its memory would grow to carry them, and then one step of treatment
-    would explain as much as all the true ones.
-    """
-    without, gains = [], []
-    for memory in model.dynamics.noise_grid.memories[::2].tolist():
-        noise = model.whitening(target, draw.noise._replace(memory=memory))
-        evidence, gain = _treatment_evidence(draw.regression._replace(noise=noise), treatments)
-        without.append(evidence - model.dynamics.sample_weight * noise.log_determinant / 2)
-        gains.append(without[-1] + gain)
-    return np.logaddexp.reduce(gains) - np.logaddexp.reduce(without)
-
-
-def _treatment_evidence(regression: Regression, treatments: Treatments) -> tuple[float, Array]:
-    """The log evidence without pushes, and what they add to it [end, push chance π].
-
-    That is Σ over conditions of log(1 − π + π × the push's Bayes factor).
-    """
-    regulators = regression.columns[regression.source < regression.regulators]
-    fit = fit_linear(regression, regression.noise, regulators)
-    overlap = overlaps(regression.noise, fit, treatments.pushes)
-    gains = alternatives(regression, fit, overlap, -1)[0].reshape(len(treatments.ends), -1, 1)
-    either = np.logaddexp(np.log1p(-PUSH_CHANCES), np.log(PUSH_CHANCES) + gains)
-    return fit.log_evidence, either.sum(axis=1)
