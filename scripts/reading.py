@@ -21,7 +21,7 @@ CASES = {
 
 
 def make(layout: str, genes: int, samples: int) -> pd.DataFrame:
-    """Series of 12 times."""
+    """Series of 12 times. They are noise, and so would be taken for cells unless told."""
     values = np.random.default_rng(0).lognormal(3, 2, (genes, samples)).round(3)
     names = pd.Index([f"gene{n}" for n in range(genes)], name="gene")
     replicates, steps = np.divmod(np.arange(samples), 12)
@@ -52,7 +52,7 @@ def main() -> None:
             usual = None
             for genes, samples in sizes:
                 make(layout, genes, samples).to_csv(path)
-                ours = seconds(lambda file: prepare(read(file), DataSettings()), path)
+                ours = seconds(lambda file: prepare(read(file, cells=False), DataSettings()), path)
                 usual = usual or ours
                 print(
                     f"| {layout} | {genes:,} × {samples} | {path.stat().st_size / 1e6:.0f} "
