@@ -97,12 +97,15 @@ def test_a_regulator_need_not_be_measured(tmp_path):
     data, name = organism().expression, hidden_regulators()[0]
     kept = np.array(data.genes) != name
     data = replace(data, genes=tuple(np.array(data.genes)[kept].tolist()), values=data.values[kept])
-    infer(organism().prior, data, tmp_path)
-    network = grnray.load(tmp_path)
-    its = judged(network).query("regulator == @name and selected")
-    assert len(its) >= 5 and its["true"].mean() > 0.7 and name in network.activities
+    found = []
+    for seed in range(3):  # one selects too few edges to judge their share by
+        infer(organism().prior, data, tmp_path / str(seed), seed=seed)
+        network = grnray.load(tmp_path / str(seed))
+        found.append(judged(network).query("regulator == @name and selected"))
+    its = pd.concat(found)
+    assert min(map(len, found)) >= 5 and its["true"].mean() > 0.7 and name in network.activities
     effect = network.predict(knockout=name).set_index("gene")["effect"]
-    targets = its[its["true"]].set_index("target")
+    targets = found[-1].query("true").set_index("target")
     assert (np.sign(effect[targets.index]) == -np.sign(targets["weight"])).mean() > 0.7
 
 
