@@ -8,8 +8,6 @@ from functools import partial
 from importlib import metadata
 from typing import Any
 
-import pyarrow as pa
-
 from grnray import __version__
 from grnray.calibration.calibrate import calibrate
 from grnray.cluster.packages import NEEDED
@@ -87,9 +85,7 @@ def infer_with(plan: Plan, runner: Scheduler, progress: Progress) -> Network:
         progress.say("A first run compiles its kernels, which takes about half a minute.")
     settings, study = plan.settings, plan.study
     results, estimates, notes, activities = _run_methods(plan, runner, progress)
-    _release_memory()
     edges = with_extras(merge(study, results, settings), study)
-    _release_memory()
     if plan.needs_fit and not edges["selected"].any():
         notes.append(remarks.on_no_edges(study.observations, estimates["dynamics"]))
         progress.say(notes[-1])
@@ -126,11 +122,6 @@ def _run_methods(
             result.estimates["merge_weight"] = 0.0
         estimates[method.name] = result.estimates
     return results, estimates, notes, fitted.activities if fitted else None
-
-
-def _release_memory() -> None:
-    """What one thread has freed, the next can't use. On a genome that would add up to 0.5 GiB."""
-    pa.system_memory_pool().release_unused()
 
 
 def _report_reuse(runner: Scheduler, checkpoints: Checkpoints, progress: Progress) -> None:

@@ -51,22 +51,19 @@ def _methods(files: Iterable[str]) -> list[str]:
     return [found[1] for name in files if (found := _MODELS.fullmatch(name))]
 
 
-def save(network: Network, folder: Source, meanwhile: Callable[[], None] | None = None) -> None:
-    """Write everything but the report. `run.json` goes last: it marks the result as finished.
-
-    Threads encode the files, while this one calls `meanwhile`.
-    """
+def save(network: Network, folder: Source, write_report: Callable[[], None] | None = None) -> None:
+    """Write the files, which threads encode. `run.json` goes last: it marks a finished result."""
     folder = Location(folder)
     (folder / "run.json").delete()
     checksums = {}
     with ThreadPoolExecutor() as threads:
         encoders = dict(_encoders(network))
         encoded = threads.map(_with_checksum, encoders.values())
-        if meanwhile:
-            meanwhile()
         for name, (content, checksum) in zip(encoders, encoded, strict=True):
             (folder / name).write_bytes(content)
             checksums[name] = checksum
+    if write_report:  # beside the encoding, it would raise a large run's peak of memory
+        write_report()
     run = (
         {"format_version": None}
         | network.run
