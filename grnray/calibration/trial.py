@@ -15,8 +15,9 @@ from grnray.data.arrays import Array, stream
 from grnray.data.records import gathered
 from grnray.data.study import Observations
 from grnray.fit.fitted import Sampled
+from grnray.fit.gibbs import LastDraws
 from grnray.fit.hyperparameters import Hyperparameters
-from grnray.fit.screen import Screened, Tested, screen
+from grnray.fit.screen import Screened, Tested, screen, trial_rounds
 from grnray.model import constants, hubs, timeline
 from grnray.model.calibration import Calibration, Curve, PairChances
 from grnray.model.pair_prior import denying
@@ -45,7 +46,8 @@ def against_decoys(
     """The curve that `calibration` still lacks, and the counts behind it."""
     rng = stream(settings.seed, constants.Stream.DECOYS)
     decoys = add_decoys(observations, hyper.transform, rng)
-    screened, causes = _screen_with(decoys, hyper, sampled.genes, runner)
+    rounds = trial_rounds(len(observations.targets), settings)
+    screened, causes = _screen_with(decoys, hyper, sampled.genes, rounds, settings, runner)
     hub_prior = hubs.Hubs.estimate(screened.hubs, settings.dynamics.hub_strength)
     before = sampled._replace(log_factors=sampled.log_factors + hyper.regulator_odds)
     won = _tally(decoys, before, screened.tested, hub_prior, calibration._replace(causes=causes))
@@ -74,7 +76,12 @@ def ceiling(real: float, false: float, untried: float) -> float:
 
 
 def _screen_with(
-    decoys: Decoys, hyper: Hyperparameters, genes: Array, runner: Runner
+    decoys: Decoys,
+    hyper: Hyperparameters,
+    genes: Array,
+    rounds: int,
+    settings: Settings,
+    runner: Runner,
 ) -> tuple[Screened, PairChances]:
     trial = replace(decoys.observations, targets=genes)
     candidates = len(trial.regulators)
@@ -85,6 +92,12 @@ def _screen_with(
     dynamics = unknown.dynamics(trial, timeline.regulator_levels(trial))
     shared = [trial, dynamics, None, Tested(genes)]
     screened = gathered(runner.map("decoys", screen, shared, batches(genes)))
+    for number in range(2, rounds + 1):
+        learned = hubs.Hubs.estimate(screened.hubs, settings.dynamics.hub_strength)
+        dynamics = replace(dynamics, regulator_odds=learned.log_odds())
+        last = LastDraws(genes, screened.lists.seed, screened.lists.noise)
+        shared = [trial, dynamics, last, Tested(genes)]
+        screened = gathered(runner.map(f"decoys-{number}", screen, shared, batches(genes)))
     return screened, of_targets("decoys-common-causes", trial, dynamics, screened.lists, runner)
 
 

@@ -14,7 +14,7 @@ from grnray.fit.e_step import Expectations, Round, e_step, own_past
 from grnray.fit.fitted import Fitted, Sampled
 from grnray.fit.gibbs import LastDraws, draws_per_gene
 from grnray.fit.hyperparameters import Hyperparameters, expected_lags, given
-from grnray.fit.screen import Tested, screen
+from grnray.fit.screen import Tested, screen, trial_rounds
 from grnray.fit.trials import Trials, open_trials
 from grnray.model import timeline
 from grnray.model.constants import LANDMARKS, PROBED_GENES, REGULATORS_PER_FACTOR, SAMPLED_GENES
@@ -53,8 +53,10 @@ def idle(observations: Observations, settings: Settings) -> dict[str, str]:
     wanted, found = settings.dynamics, {}
     if wanted.steady_slack != "auto" and not timeline.has_steady_states(observations):
         found["dynamics.steady_slack"] = "It applies only with steady states or --knockouts."
-    lags = expected_lags(observations, settings)
-    if wanted.history_slack != "auto" and not timeline.unseen(observations, *lags).any():
+    if (
+        wanted.history_slack != "auto"
+        and not timeline.unseen(observations, *expected_lags(observations, settings)).any()
+    ):
         found["dynamics.history_slack"] = (
             "It applies only to lags longer than a series' first step."
         )
@@ -71,13 +73,15 @@ def cpu_seconds(observations: Observations, settings: Settings) -> float:
     genes, points = observations.values.shape
     sampled = min(genes, regulators + SAMPLED_GENES)
     draws, first_fits = draws_per_gene(observations), max(targets, sampled) + PROBED_GENES
+    redrawn = sampled * settings.dynamics.rounds
     if len(observations.prior):
         known = Known.of(observations)
         landmarks = min(len(known.genes), LANDMARKS)
         learning = 2.5e-9 * (targets + 8 * landmarks) * landmarks * len(known.sources)
     else:
         learning, first_fits = 0.0, first_fits + min(targets, SAMPLED_GENES)
-    passes = draws * sampled * settings.dynamics.rounds + (draws + 1) * first_fits
+        redrawn += (trial_rounds(targets, settings) - 1) * SAMPLED_GENES
+    passes = draws * redrawn + (draws + 1) * first_fits
     return learning + passes * (2e-3 + 1.1e-5 * points + 2.7e-8 * regulators * points)
 
 

@@ -8,7 +8,7 @@ from grnray.data.arrays import Array, stream
 from grnray.data.records import Summed, averaged, gathered
 from grnray.data.study import Observations
 from grnray.fit import gibbs
-from grnray.model.constants import VARIANTS, Stream
+from grnray.model.constants import SAMPLED_GENES, VARIANTS, Stream
 from grnray.model.dynamics import Dynamics
 from grnray.model.evidence import Regression
 from grnray.model.features import NO_INPUT
@@ -88,6 +88,15 @@ class Tested(NamedTuple):
     """The genes on which the dynamics are weighed against the user's prior, or against decoys."""
 
     genes: Array
+
+
+def trial_rounds(targets: int, settings: Settings) -> int:
+    """How often the trial of decoys screens its targets, and learns the hubs anew.
+
+    Among thousands of candidates, one pass misses true edges, which would count as dissolved. So
+    it takes as many as the fit did, as far as they cost no more than the screen of all targets.
+    """
+    return min(max(targets // SAMPLED_GENES, 1), settings.dynamics.rounds + 1)
 
 
 def screen(

@@ -42,6 +42,14 @@ def test_a_trial_that_nobody_wins_vouches_only_for_the_targets_in_it():
     assert ceiling(100, 10, untried=0.9) == 1 and ceiling(100, 50, untried=0) < 0.8
 
 
+def test_among_many_regulators_true_edges_do_not_dissolve_in_the_trial():
+    made = grnray.simulate(genes=1100, regulators=700, series=10, times=12)
+    network = infer(made.expression, regulators=made.regulators, method="hscvfnt")
+    trial = estimates(network)["calibration"]
+    assert trial["decoy_edges"] < 0.2 * trial["regulator_edges"]  # one pass gives a quarter
+    assert grnray.evaluate(network, made.truth)["fdr"] < 0.2
+
+
 def test_the_unexplained_part_equals_that_of_a_ridge_regression_for_each_gene():
     x = np.random.default_rng(0).normal(size=(12, 9))
     blocks = [np.arange(4), np.arange(4, 9)]
