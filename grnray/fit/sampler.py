@@ -18,18 +18,18 @@ from numpy.random import Generator
 from grnray.data.arrays import Array
 from grnray.jit.compiled import kernel, vector_kernel
 from grnray.jit.elementary import exp
-from grnray.jit.vectors import any_int, dot
+from grnray.jit.vectors import any_int, dot, local_span, multiply
 from grnray.model.constants import BIAS_RIDGE
 from grnray.model.evidence import RESOLVED, Regression, addition
-from grnray.model.kalman import whiten, whiten_across
+from grnray.model.kalman import felt, whiten, whiten_across
 from grnray.posterior.inclusion import Inclusion, odds_of_source, tally
 from grnray.posterior.proposals import index_at
 
 # The table's rows are one for each slot, and then these. Its last column is the data's.
 _BIAS, _WITH_BIAS, _UNEXPLAINED, _CROSS, _LEAST = range(-5, 0)
-_AT_ONCE, _CACHED = 0.2, 250_000
-"""A matrix product takes this share of the time of its rows one by one, and even less once the
-inputs have more numbers than a core's cache holds."""
+_AT_ONCE, _CACHED, _AT_LEAST = 0.2, 250_000, 0.05
+"""A matrix product takes this share of the time of its rows one by one, and down to the last share
+once the inputs have more numbers than a core's cache holds."""
 
 
 @kernel
@@ -78,7 +78,7 @@ def sample_linear(
                 offered[kin[0, drawn] : kin[1, drawn]] = -np.inf
             if drawn >= 0 and drawn != was:
                 if not known[drawn]:
-                    singly = _learn(white, drawn, singly, products, known)
+                    singly = _learn(regression, white, drawn, singly, products, known)
                 _enter(table, inverse, held, slot, drawn, products[drawn], regression.ridge)
                 held[slot] = drawn
         if sweep:
@@ -113,8 +113,8 @@ def _bias_alone(regression: Regression, room: int) -> tuple[Array, Array, Array]
     white, squares = whiten_across(noise, regression.across, np.ones(n), any_int(0), width)
     ones, with_both = np.ones((1, n)), np.empty((2, width), np.float32)
     whiten(noise, ones)
-    _multiply(ones[0], white, with_both[0])
-    _multiply(noise.data, white, with_both[1])
+    multiply(ones[0], white, with_both[0])
+    multiply(noise.data, white, with_both[1])
     table, inverse = np.zeros((room + 5, width + 1)), np.zeros((room + 1, room + 1))
     gram = dot(ones[0], ones[0]) + BIAS_RIDGE * regression.ridge
     along, size = dot(ones[0], noise.data), dot(noise.data, noise.data)
@@ -131,25 +131,25 @@ def _bias_alone(regression: Regression, room: int) -> tuple[Array, Array, Array]
 
 
 @kernel
-def _learn(white: Array, column: int, singly: int, products: Array, known: Array) -> int:
-    """Find an input's inner products. After so many have been found `singly`, all are at once."""
-    if singly * white.size < _AT_ONCE * len(known) * min(white.size, _CACHED):
-        _multiply(white[:, column], white, products[column])
+def _learn(
+    regression: Regression, white: Array, column: int, singly: int, products: Array, known: Array
+) -> int:
+    """Find an input's inner products. After so many have been found `singly`, all are at once.
+
+    A push among many series costs next to nothing, unless latent factors spread it over them all.
+    """
+    first, stop = felt(regression.noise, *local_span(regression.columns[column]))
+    if stop - first < len(white) and not len(regression.noise.factors):
+        multiply(white[first:stop, column], white[first:stop], products[column])
+        known[column] = True
+        return singly
+    if singly < len(known) * max(_AT_ONCE * min(_CACHED / white.size, 1), _AT_LEAST):
+        multiply(white[:, column], white, products[column])
         known[column] = True
     else:
         np.dot(white.T, white, products)
         known[:] = True
     return singly + 1
-
-
-@vector_kernel
-def _multiply(vector: Array, matrix: Array, out: Array) -> None:
-    out[:] = 0
-    for t in range(0, len(vector), 2):  # two rows at a time halve the stores
-        one, two = matrix[t], matrix[min(t + 1, len(vector) - 1)]
-        a, b = np.float32(vector[t]), np.float32(vector[t + 1] if t + 1 < len(vector) else 0)
-        for j in range(len(out)):
-            out[j] += a * one[j] + b * two[j]
 
 
 @vector_kernel

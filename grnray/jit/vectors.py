@@ -8,7 +8,7 @@ import numpy as np
 from grnray.data.arrays import Array
 from grnray.jit.compiled import kernel, vector_kernel
 
-_STRIDE = 64
+_STRIDE, _LOCAL = 64, 8
 
 any_int = cast(Callable[[int], int], np.int64)
 """Hides a constant from numba, which would compile the kernel that takes it once more for it."""
@@ -34,6 +34,13 @@ def span(row: Array) -> tuple[int, int]:
 
 
 @kernel
+def local_span(row: Array) -> tuple[int, int]:
+    """The `span` if it is a small part of the row, as for a push among many series. Else all."""
+    first, stop = span(row)
+    return (first, stop) if _LOCAL * (stop - first + _STRIDE) < len(row) else (0, len(row))
+
+
+@kernel
 def cholesky(gram: Array, order: Array) -> Array:
     """The lower factor of `gram` with its rows and columns in `order`."""
     lower = np.zeros((len(order), len(order)))
@@ -50,6 +57,17 @@ def cholesky(gram: Array, order: Array) -> Array:
 
 
 @vector_kernel
+def multiply(vector: Array, matrix: Array, out: Array) -> None:
+    """`vector @ matrix` in single precision."""
+    out[:] = 0
+    for t in range(0, len(vector), 2):  # two rows at a time halve the stores
+        one, two = matrix[t], matrix[min(t + 1, len(vector) - 1)]
+        a, b = np.float32(vector[t]), np.float32(vector[t + 1] if t + 1 < len(vector) else 0)
+        for j in range(len(out)):
+            out[j] += a * one[j] + b * two[j]
+
+
+@vector_kernel
 def single(rows: Array) -> Array:
     """The same as float32."""
     narrow = np.empty((len(rows), rows.shape[1]), np.float32)
@@ -63,8 +81,11 @@ def single(rows: Array) -> Array:
 def transposed(rows: Array) -> Array:
     """[point, row] as float32: the layout in which many inputs are tried at once."""
     across = np.empty((rows.shape[1], len(rows)), np.float32)
-    for start in range(0, len(rows), 16):
-        for t in range(rows.shape[1]):
-            for c in range(start, min(start + 16, len(rows))):
-                across[t, c] = rows[c, t]
+    for first in range(0, len(across), _STRIDE):  # in tiles, which stay in the cache
+        for start in range(0, len(rows), 16):
+            tile = rows[start : start + 16]
+            for t in range(first, min(first + _STRIDE, len(across))):
+                out = across[t, start : start + 16]
+                for c in range(len(out)):
+                    out[c] = tile[c, t]
     return across

@@ -17,7 +17,7 @@ import numpy as np
 from grnray.data.arrays import Array
 from grnray.jit.compiled import inlined, kernel, vector_kernel
 from grnray.jit.elementary import log
-from grnray.jit.vectors import cholesky, dot, single, span
+from grnray.jit.vectors import cholesky, dot, local_span, multiply, single, span
 from grnray.model.constants import NEWTON_STEPS, SETTLED
 from grnray.model.kalman import Filter, whiten, whiten_across
 
@@ -129,9 +129,10 @@ def gauss_newton(
         step[i] = dot(white[i], residual) - ridges[i] * weights[i]
     explained, occam = solve(gram, ridges, step)
     for i in range(k):
-        row, change = white[i], step[i]
-        for t in range(len(residual)):
-            residual[t] -= change * row[t]
+        first, stop = spans[i, 0], spans[i, 1]
+        row, part, change = white[i, first:stop], residual[first:stop], step[i]
+        for t in range(len(part)):
+            part[t] -= change * row[t]
         step[i] += weights[i]
     rss = max(rss - explained, regression.floor)
     return Fit(
@@ -176,16 +177,28 @@ def descend(
 def overlaps(noise: Filter, fit: Fit, across: Array) -> Overlaps:
     """Relate the inputs in `across` [point, input] to a fit."""
     rows, width = len(fit.white), across.shape[1]
-    white = single(fit.white)
+    white, spans, dense = single(fit.white), np.empty((rows, 2), np.int64), 0
+    for i in range(rows):  # only the rows that span all points take part in the matrix product
+        spans[i, 0], spans[i, 1] = local_span(fit.white[i])
+        if spans[i, 1] - spans[i, 0] == len(across):
+            for t in range(len(across) if dense < i else 0):
+                white[dense, t] = white[i, t]
+            dense += 1
     products, squares = np.empty((rows, width), np.float32), np.empty(width, np.float32)
     for start in range(0, width, BLOCK):
-        stop = min(start + BLOCK, width)
-        block, block_squares = whiten_across(noise, across, fit.slope, start, stop)
-        block_products = np.dot(white, block)
-        for j in range(stop - start):
+        end = min(start + BLOCK, width)
+        block, block_squares = whiten_across(noise, across, fit.slope, start, end)
+        block_products, done = np.dot(white[:dense], block), 0
+        for i in range(rows):
+            first, stop, out = spans[i, 0], spans[i, 1], products[i, start:end]
+            if stop - first < len(across):
+                multiply(fit.white[i, first:stop], block[first:stop], out)
+            else:
+                for j in range(len(out)):
+                    out[j] = block_products[done, j]
+                done += 1
+        for j in range(end - start):
             squares[start + j] = block_squares[j]
-            for i in range(rows):
-                products[i, start + j] = block_products[i, j]
     return Overlaps(products, squares)
 
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from grnray.data.arrays import Array
 from grnray.jit.compiled import inlined, kernel, vector_kernel
-from grnray.jit.vectors import dot, single, transposed
+from grnray.jit.vectors import dot, single, span, transposed
 from grnray.model.constants import SETTLING_RATE
 
 
@@ -97,12 +97,23 @@ def own_past(noise: Filter, y: Array, step: Array, first: float) -> Array:
     return past
 
 
+@kernel
+def felt(noise: Filter, first: int, stop: int) -> tuple[int, int]:
+    """How far a drive within these points reaches: to the end of its series."""
+    while stop < len(noise.carry) and noise.carry[stop]:
+        stop += 1
+    return first, stop
+
+
 @vector_kernel
 def whiten(noise: Filter, rows: Array) -> None:
     """Whiten each of `rows` [row, point] in place, two at a time to hide the recursion's wait."""
-    carry, intake, scale = noise.carry, noise.intake, noise.scale
-    for first in range(0, len(rows), 2):
-        one, two = rows[first], rows[min(first + 1, len(rows) - 1)]
+    for row in range(0, len(rows), 2):
+        one, two = rows[row], rows[min(row + 1, len(rows) - 1)]
+        (first, stop), (other_first, other_stop) = span(one), span(two)
+        first, stop = felt(noise, min(first, other_first), max(stop, other_stop))
+        one, two, carry = one[first:stop], two[first:stop], noise.carry[first:stop]
+        intake, scale = noise.intake[first:stop], noise.scale[first:stop]
         m1 = m2 = 0.0
         for t in range(len(one)):
             m1 = carry[t] * m1 + intake[t] * one[t]
@@ -128,17 +139,16 @@ def whiten_across(
             # The tiny constant keeps a fading mean out of the slow subnormal range.
             m = carry * mean[j] + (intake * source[j] + np.float32(1e-12))
             mean[j], out[j] = m, scale * m
+        for j in range(width):
+            squares[j] += out[j] * out[j]
     if len(noise.factors):
-        factors = single(noise.factors)
+        factors, squares[:] = single(noise.factors), 0
         explained = np.dot(transposed(noise.factors), np.dot(factors, white))
         for t in range(len(white)):
             out, part = white[t], explained[t]
             for j in range(width):
                 out[j] -= part[j]
-    for t in range(len(across)):
-        out = white[t]
-        for j in range(width):
-            squares[j] += out[j] * out[j]
+                squares[j] += out[j] * out[j]
     return white, squares
 
 

@@ -143,12 +143,15 @@ def pushes(observations: Observations, start: float, end: float) -> Array:
     share = np.zeros(len(times))
     overlap = np.minimum(times, end) - np.maximum(before, start)
     share[inside] = np.maximum(overlap[inside], 0) / (times - before)[inside]
-    segment = segment_of_point(observations)
+    condition = treated_as(observations)
+    return (condition == np.arange(condition.max() + 1)[:, None]) * share
+
+
+def treated_as(observations: Observations) -> Array:
+    """[point]: its place among the treated conditions, or -1."""
     conditions = np.unique(observations.condition[observations.treated])
-    belongs = (observations.condition[segment] == conditions[:, None]) & observations.treated[
-        segment
-    ]
-    return belongs * share
+    place = np.where(observations.treated, np.searchsorted(conditions, observations.condition), -1)
+    return place[segment_of_point(observations)]
 
 
 def treatment_ends(observations: Observations, start: float) -> Array:

@@ -31,7 +31,7 @@ class Gates(NamedTuple):
     lines: Array
     """[literal, 2]: a and b. Both are 0 for an input that no gate may read."""
     literals: Array
-    """[literal, point]."""
+    """[literal, point], up to the pushes, which come last."""
     across: Array
     """The same, transposed, as float32."""
     gain: float
@@ -47,7 +47,10 @@ def gates_of(model: Model, start: Start, allowed: bool) -> Gates:
     both = np.zeros((len(genes), 2, 2))
     both[genes] = np.array([[1 / gain, centre], [-1 / gain, 1 - centre]]).transpose(2, 0, 1)
     lines = both.reshape(-1, 2)
-    literals = lines[:, :1] * np.repeat(start.regression.columns, 2, axis=0) + lines[:, 1:]
+    read = np.count_nonzero(source < model.regulators)
+    literals = np.repeat(start.regression.columns[:read], 2, axis=0)
+    literals *= lines[: 2 * read, :1]
+    literals += lines[: 2 * read, 1:]
     return Gates(
         lines=lines,
         literals=literals,
