@@ -7,6 +7,7 @@ Q is taken about the background's mean or about no response, whichever is less, 
 stands out only by standing still does not count either.
 """
 
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -103,13 +104,16 @@ def log_p_values(regulons: Regulons, responses: Array, seed: int) -> Array:
     # Drawn by rank, so that the order of the genes in the input cannot matter.
     pool = centred[regulons.background]
     pool = pool[np.lexsort(pool.round(9).T)].astype(np.float32)
-    rng, null = stream(seed), np.empty((SHUFFLES, len(sizes)))
+    kinds, kind = np.unique([activated, sizes], axis=1, return_inverse=True)  # they share a null
+    rng, null = stream(seed), np.empty((SHUFFLES, kinds.shape[1]))
     for start in range(0, SHUFFLES, _BLOCK):
-        sums = pool[rng.integers(len(pool), size=(sizes.max() + 1, _BLOCK))]
+        sums = pool.take(rng.integers(len(pool), size=(sizes.max() + 1, _BLOCK)), axis=0)
         sums[0] = 0
-        np.cumsum(sums, axis=0, out=sums)
-        null[start : start + _BLOCK] = np.sum((2 * sums[activated] - sums[sizes]) ** 2, axis=2).T
+        for before, row in pairwise(sums):  # several times as fast as `cumsum` along this axis
+            row += before
+        null[start : start + _BLOCK] = np.sum((2 * sums[kinds[0]] - sums[kinds[1]]) ** 2, axis=2).T
     null.sort(axis=0)
+    null = null[:, kind]
     threshold = null[-TAIL - 1]
     scale = np.maximum(null[-TAIL:].mean(axis=0) - threshold, THINNEST_TAIL * threshold) + 1e-9
     counted = (np.sum(null >= statistic * (1 - 1e-5) - 1e-9, axis=0) + 1) / (SHUFFLES + 1)
