@@ -17,6 +17,7 @@ PARTS = {
     "clock": networks.clock,
     "spread": networks.spread,
     "searches": networks.searches,
+    "archives": networks.archives,
     "protein": networks.protein,
     "history": robustness.history,
     "logic": robustness.logic,

@@ -4,6 +4,7 @@ A checkpoint is an Arrow stream followed by its CRC-32. One that fails the check
 """
 
 import re
+import time
 import zlib
 from collections import deque
 from collections.abc import Callable, Mapping
@@ -16,6 +17,8 @@ from grnray.storage.location import PARTIAL, Location
 
 _NAME = re.compile(r"[\w-]*-[0-9a-f]{16}-\w+\.arrows")
 _BACKLOG = 64
+_BYTES_PER_SECOND, _BURST_SECONDS = 16e6, 4
+"""A cluster's islands can make states far faster than this. Fetching them all would slow it."""
 
 
 def _checksum(content: memoryview) -> bytes:
@@ -42,6 +45,7 @@ class Checkpoints:
         self._writers = ThreadPoolExecutor(4, "checkpoints")
         self._writing: deque[Future[None]] = deque()
         self._last: dict[str, Future[None]] = {}
+        self._paid_until = 0.0
         self.damaged = 0
 
     def load(self, name: str) -> dict[str, Packed] | None:
@@ -68,8 +72,9 @@ class Checkpoints:
 
     @property
     def behind(self) -> bool:
-        """Whether work finishes faster than it can be written."""
-        return sum(not write.done() for write in self._writing) >= _BACKLOG // 2
+        """Whether work finishes faster than it can be written, or than is worth writing."""
+        waiting = sum(not write.done() for write in self._writing)
+        return waiting >= _BACKLOG // 2 or self._paid_until > time.monotonic() + _BURST_SECONDS
 
     def flush(self, leave: int = 0) -> None:
         while self._writing and (len(self._writing) > leave or self._writing[0].done()):
@@ -84,6 +89,8 @@ class Checkpoints:
     ) -> None:
         with suppress(LostError):  # the scheduler meets the same loss, and repeats the work
             content = pack(fetch()).data
+            cost = len(content) / _BYTES_PER_SECOND
+            self._paid_until = max(self._paid_until, time.monotonic()) + cost
             for write in earlier:  # writers start in order, so these are under way or done
                 write.result()
             file.write_bytes(b"".join((content, _checksum(content))))

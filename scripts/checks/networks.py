@@ -12,7 +12,16 @@ from grnray.methods.registry import methods_of
 from grnray.readers.edges import read_edges
 from grnray.schedule.serial import SerialRunner
 from grnray.settings import Settings
-from scripts.checks.runs import FAMILIES, Bench, beside_screen, infer, means, scores, with_column
+from scripts.checks.runs import (
+    FAMILIES,
+    Bench,
+    Case,
+    beside_screen,
+    infer,
+    means,
+    scores,
+    with_column,
+)
 from scripts.checks.screen import recorded_fits, screen_posterior
 
 BINS = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
@@ -99,8 +108,7 @@ def clock(bench: Bench) -> pd.DataFrame:
 def searches(bench: Bench) -> pd.DataFrame:
     """One part of a method switched off at a time, on one fit of each network and seed.
 
-    `evidence` is the log evidence of a DREAM4 target's stored models, and `best` the penalised
-    error of the best of them.
+    `evidence` is the log evidence of a DREAM4 target's stored models.
     """
     made = [grnray.simulate(genes=50, seed=100 + n, logic=1) for n in range(3)]
     cases = [("DREAM4 100", one.series, one.gold) for one in bench.cases("DREAM4 100")[:3]]
@@ -121,9 +129,29 @@ def searches(bench: Bench) -> pd.DataFrame:
             alone = replace(network, edges=with_column(network, "part", own.edges))
             rows.append({"part": part, family: scores(alone, gold)["part"]})
             if family != "logic":
-                best = own.convergence["error"].iloc[-1]
-                rows[-1] |= {"evidence": own.evidence.mean(), "best": 100 * best}
-    return means(rows, "part", ["DREAM4 100", "logic", "evidence", "best"])
+                rows[-1]["evidence"] = own.evidence.mean()
+    return means(rows, "part", ["DREAM4 100", "logic", "evidence"])
+
+
+def archives(bench: Bench) -> pd.DataFrame:
+    """What the maps' fronts and migrants do beyond the ranking, on networks 1 to 3.
+
+    The RMSE of predicted knockouts is in thousandths. The other columns are the AUPR on noise-free
+    maps of 20 nodes that the islands must find without a seed.
+    """
+    rows = []
+    for part, seed in product(("maps", "no migrants", [*SEARCHES][-1]), range(bench.seeds)):
+        chosen, row = SEARCHES[part], {"part": part}
+        for family in ("DREAM4 100", "DREAM4 10"):
+            for case in bench.cases(family)[:3]:
+                network = infer(case.series, settings=chosen, seed=seed)
+                rows.append(row | {family: 1000 * _knockout_errors(network, case)["predicted"]})
+        for density, number in product((0.2, 0.4), range(3)):
+            made = grnray.simulate("fcm", 20, density=density, times=10, seed=number)
+            unseeded = chosen | {"dynamics": {"seeding": False}}
+            network = infer(made.expression, settings=unseeded, seed=seed)
+            rows.append(row | {f"{density:.0%}": grnray.evaluate(network, made.truth)["aupr"]})
+    return means(rows, "part", ["DREAM4 100", "DREAM4 10", "20%", "40%"])
 
 
 def protein(bench: Bench) -> pd.DataFrame:
@@ -149,26 +177,28 @@ def calibration(bench: Bench) -> pd.DataFrame:
 
 
 def prediction(bench: Bench) -> pd.DataFrame:
+    rows = [
+        {"family": family} | _knockout_errors(bench.default(case), case)
+        for family in ("DREAM4 10", "DREAM4 100")
+        for case in bench.cases(family)
+    ]
+    return means(rows, "family", ["predicted", "no change"])
+
+
+def _knockout_errors(network: grnray.Network, case: Case) -> dict[str, float]:
     """The RMSE of predicted changes from the wild type, without the knocked-out gene.
 
     The wild type is the mean of the series' first samples.
     """
-    rows = []
-    for family in ("DREAM4 10", "DREAM4 100"):
-        for case in bench.cases(family):
-            network = bench.default(case)
-            observed = pd.read_csv(case.beside("knockouts"), sep="\t")
-            observed -= pd.read_csv(case.series, sep="\t", index_col=0).loc[0].mean()
-            observed.index = observed.columns
-            changes = {
-                gene: network.predict(knockout=gene).set_index("gene")["change"]
-                for gene in observed.index
-            }
-            predicted = pd.DataFrame(changes).T.reindex_like(observed)
-            errors = {"predicted": predicted - observed, "no change": 0 * predicted - observed}
-            rmse = {name: np.sqrt(np.nanmean(error**2)) for name, error in errors.items()}
-            rows.append({"family": family} | rmse)
-    return means(rows, "family", ["predicted", "no change"])
+    observed = pd.read_csv(case.beside("knockouts"), sep="\t")
+    observed -= pd.read_csv(case.series, sep="\t", index_col=0).loc[0].mean()
+    observed.index = observed.columns
+    changes = {
+        gene: network.predict(knockout=gene).set_index("gene")["change"] for gene in observed.index
+    }
+    predicted = pd.DataFrame(changes).T.reindex_like(observed)
+    errors = {"predicted": predicted - observed, "no change": 0 * predicted - observed}
+    return {name: np.sqrt(np.nanmean(error**2)) for name, error in errors.items()}
 
 
 def ablation(bench: Bench) -> pd.DataFrame:

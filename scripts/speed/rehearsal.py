@@ -30,14 +30,20 @@ from scripts.speed import understudy
 from tests.cluster.loopback import loopback_cluster
 
 NODES = 2
+_ARCHIVES = 4
+"""Workers for archives on each node, the head included."""
 _HERE = Path(__file__).parent
 _STORE = {"object_store_memory": 2 << 30}
 _CONFIG = {
     "preload_python_modules": [understudy.__name__, "grnray.cluster.actors"],
     "enable_worker_prestart": True,
-    "num_workers_soft_limit": 1000,
+    "kill_idle_workers_interval_ms": 0,
     "worker_register_timeout_seconds": 900,
     "health_check_failure_threshold": 100,
+    # On a few cores, the statistics of so many processes would take the time of the work.
+    "enable_metrics_collection": False,
+    "task_events_report_interval_ms": 0,
+    "event_stats": False,
 }
 
 
@@ -47,14 +53,15 @@ def rehearse(recording: str, cpus: int, words: list[str]) -> float:
         understudy.START_SECONDS: str(_start_seconds()),
         "PYTHONPATH": os.pathsep.join(map(str, [_HERE / "staggered", _HERE.parents[1]])),
     }
-    each, put = 9 * cpus // (4 * NODES) + 1, OnRay.put_recipe  # for tasks, islands and archives
+    each, put = 2 * cpus // NODES + _ARCHIVES, OnRay.put_recipe  # a task's worker can host no actor
     with ExitStack() as held:
         held.enter_context(environment(**variables))
-        cluster = held.enter_context(loopback_cluster(_system_config=dict(_CONFIG), **_STORE))
+        with _workers_at_start(_ARCHIVES):
+            cluster = held.enter_context(loopback_cluster(_system_config=dict(_CONFIG), **_STORE))
         for _ in range(NODES):
             with _workers_at_start(each):
                 cluster.add_node(num_cpus=cpus // NODES, dashboard_agent_listen_port=0, **_STORE)
-        _await_workers(Path(recording), NODES * each)
+        _await_workers(Path(recording), NODES * each + _ARCHIVES)
         start(cluster.address, [])
         held.callback(ray.shutdown)
         # A worker that was told the work would import it.

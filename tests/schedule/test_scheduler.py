@@ -100,6 +100,14 @@ def test_any_checkpoint_may_be_damaged(stop_after, tmp_path):
         assert checkpoints.damaged == 1
 
 
+def test_states_that_come_too_fast_are_not_worth_writing(tmp_path):
+    with closing(checkpoint_module.Checkpoints(Location(tmp_path))) as checkpoints:
+        for megabytes, behind in ((1, False), (150, True)):
+            checkpoints.save("one", partial(dict, state=np.zeros(megabytes << 20, np.uint8)))
+            checkpoints.flush()
+            assert checkpoints.behind == behind
+
+
 def test_checkpoints_of_other_work_are_not_used(tmp_path):
     attempt(InProcess(), Location(tmp_path))
     result, timings, _ = attempt(InProcess(), Location(tmp_path), size=6)
