@@ -47,8 +47,10 @@ class _Actor:
     def __init__(self) -> None:
         self._worker = Worker()
 
-    def ready(self, *modules: str) -> None:
+    def ready(self, *modules: str) -> str:
+        """Return the node that it is on."""
         _ready(*modules)
+        return str(ray.get_runtime_context().get_node_id())
 
 
 @ray.remote(num_cpus=1)

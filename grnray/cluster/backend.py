@@ -3,6 +3,9 @@
 Runs that share a cluster cannot block each other. An island actor gets work only once it has its
 CPU, one such actor is enough to go on, archives need none, and a run gives its island actors back
 before it waits for tasks alone. While a run has both batches and islands, each has half its CPUs.
+
+A shard's states are most of what moves. So its pieces keep to one node, its home, until another
+node has none of its own left.
 """
 
 import math
@@ -14,6 +17,7 @@ from typing import Any, cast
 
 import ray
 from ray.exceptions import RayError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from grnray.cluster import actors
 from grnray.errors import RunError
@@ -33,6 +37,8 @@ class _Host:
 
     actor: Any
     pool: "list[_Host]"
+    node: str | None = None
+    """Known once it is ready."""
     idle: bool = False
     fronts: dict[int, Handle] = field(default_factory=dict)
 
@@ -51,6 +57,7 @@ class OnRay:
         self._for_archives: deque[Piece] = deque()
         self._islands: list[_Host] = []
         self._archives: list[_Host] = []
+        self._homes: dict[int, str | None] = {}
         self._running: dict[Any, tuple[Piece | None, _Host | None, Sequence[Handle]]] = {}
         """By the reference to the reply. Without a piece, a worker is being readied."""
         self._tasks = self._calls = 0
@@ -80,10 +87,11 @@ class OnRay:
         """Give everything back, for the cluster may live on.
 
         Busy workers are ended, since one that is merely interrupted may keep half an import.
+        Ray may abort this process if a task is cancelled just as it has ended.
         """
-        for reply, (_, host, _) in self._running.items():
-            if host is None:
-                ray.cancel(reply, force=True)
+        tasks = [reply for reply, (_, host, _) in self._running.items() if host is None]
+        for reply in ray.wait(tasks, num_returns=len(tasks), timeout=0)[1] if tasks else ():
+            ray.cancel(reply, force=True)
         for host in self._islands + self._archives:
             self._dismiss(host)
 
@@ -149,19 +157,31 @@ class OnRay:
         share = self._seconds["absorb"] / (self._seconds.total() or 1)
         wanted = math.ceil(self.capacity() * min(1, max(1 / 8, 1.5 * share)))
         if len(self._archives) < wanted and len(self._for_archives) > len(self._archives):
-            self._hire(actors.Archive, self._archives, self._for_archives[0].recipe.work.__module__)
+            last = self._for_archives[-1]
+            home = self._homes.get(last.where[0])
+            place = NodeAffinitySchedulingStrategy(home, soft=True) if home else None
+            near = actors.Archive.options(scheduling_strategy=place)  # type: ignore[attr-defined]
+            self._hire(near, self._archives, last.recipe.work.__module__)
         idle = [host for host in self._archives if host.idle]
-        while self._for_archives and idle and self._calls < self._for_actors():
-            piece = self._for_archives.popleft()
-            shard, place = piece.where[0], piece.recipe.shared
-            inputs = list(piece.inputs)
-            host = next((one for one in idle if one.fronts.get(shard) is inputs[place]), None)
-            if host:
-                inputs[place] = None
-            idle.remove(host := host or idle[0])
-            outputs = host.actor.absorb.remote(self.put_recipe(piece.recipe), piece.where, *inputs)
-            host.fronts[shard] = outputs[1]
-            self._track(piece, host, *outputs)
+        served = {host.node for host in self._archives if host.node}
+        for piece in list(self._for_archives):
+            if not idle or self._calls >= self._for_actors():
+                break
+            home = self._homes.get(piece.where[0])
+            if hosts := [host for host in idle if host.node == home or home not in served]:
+                self._for_archives.remove(piece)
+                idle.remove(self._absorb(piece, hosts))
+
+    def _absorb(self, piece: Piece, hosts: list[_Host]) -> _Host:
+        """Send it to the host that holds the shard's archive, or else to the first."""
+        shard, place, inputs = piece.where[0], piece.recipe.shared, list(piece.inputs)
+        if holder := next((one for one in hosts if one.fronts.get(shard) is inputs[place]), None):
+            inputs[place] = None
+        host = holder or hosts[0]
+        outputs = host.actor.absorb.remote(self.put_recipe(piece.recipe), piece.where, *inputs)
+        host.fronts[shard] = outputs[1]
+        self._track(piece, host, *outputs)
+        return host
 
     def _start_islands(self) -> None:
         if not self._for_islands:
@@ -173,10 +193,21 @@ class OnRay:
             self._hire(actors.Island, self._islands, self._for_islands[0].recipe.work.__module__)
         idle = [host for host in self._islands if host.idle]
         while self._for_islands and idle and self._calls < self._for_actors():
-            piece, host = self._for_islands.popleft(), idle.pop()
+            host = idle.pop()
+            piece = self._next_for(host.node)
             method = getattr(host.actor, piece.step)
             outputs = method.remote(self.put_recipe(piece.recipe), piece.where, *piece.inputs)
             self._track(piece, host, *(outputs if piece.step == "evolve" else [outputs]))
+
+    def _next_for(self, node: str | None) -> Piece:
+        """Take the first piece whose shard is at home there or has no home, or else any."""
+        queue = self._for_islands
+        piece = next(
+            (one for one in queue if self._homes.get(one.where[0], node) == node), queue[0]
+        )
+        queue.remove(piece)
+        self._homes[piece.where[0]] = node
+        return piece
 
     def put_recipe(self, recipe: Recipe) -> Any:
         if recipe.key not in self._recipes:
@@ -236,14 +267,15 @@ class OnRay:
         # Copied out of the object store, which may be gone before the result is.
         return reply._replace(content=reply.content.copy()), *states
 
-    def _answered(self, host: _Host, error: LostError | None) -> None:
+    def _answered(self, host: _Host, answer: str | LostError) -> None:
         """An actor that has died leaves its pool, which hires another when it needs one."""
-        if error is None:
+        if isinstance(answer, str):
+            host.node = answer
             return
         self._dismiss(host)
         self._deaths += 1
         if self._deaths > ATTEMPTS * self._most_actors:
-            raise RunError(f"Ray's actors keep failing to start: {error}")
+            raise RunError(f"Ray's actors keep failing to start: {answer}")
 
 
 def _lost(error: RayError) -> LostError:

@@ -17,7 +17,7 @@ from grnray.storage.location import PARTIAL, Location
 
 _NAME = re.compile(r"[\w-]*-[0-9a-f]{16}-\w+\.arrows")
 _BACKLOG = 64
-_BYTES_PER_SECOND, _BURST_SECONDS = 16e6, 4
+_BYTES_PER_SECOND, _BURST_SECONDS = 4e6, 16
 """A cluster's islands can make states far faster than this. Fetching them all would slow it."""
 
 

@@ -30,8 +30,8 @@ from scripts.speed import understudy
 from tests.cluster.loopback import loopback_cluster
 
 NODES = 2
-_ARCHIVES = 4
-"""Workers for archives on each node, the head included."""
+_ARCHIVES = 6
+"""Workers for archives on each node. The first archive may start on the head."""
 _HERE = Path(__file__).parent
 _STORE = {"object_store_memory": 2 << 30}
 _CONFIG = {
@@ -44,6 +44,7 @@ _CONFIG = {
     "enable_metrics_collection": False,
     "task_events_report_interval_ms": 0,
     "event_stats": False,
+    "worker_niceness": 19,  # a real driver has its cores to itself
 }
 
 
@@ -56,12 +57,12 @@ def rehearse(recording: str, cpus: int, words: list[str]) -> float:
     each, put = 2 * cpus // NODES + _ARCHIVES, OnRay.put_recipe  # a task's worker can host no actor
     with ExitStack() as held:
         held.enter_context(environment(**variables))
-        with _workers_at_start(_ARCHIVES):
+        with _workers_at_start(1):
             cluster = held.enter_context(loopback_cluster(_system_config=dict(_CONFIG), **_STORE))
         for _ in range(NODES):
             with _workers_at_start(each):
                 cluster.add_node(num_cpus=cpus // NODES, dashboard_agent_listen_port=0, **_STORE)
-        _await_workers(Path(recording), NODES * each + _ARCHIVES)
+        _await_workers(Path(recording), NODES * each + 1)
         start(cluster.address, [])
         held.callback(ray.shutdown)
         # A worker that was told the work would import it.

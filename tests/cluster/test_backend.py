@@ -4,6 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ import grnray
 from grnray.cluster.backend import OnRay
 from grnray.cluster.local import local_ray
 from grnray.cluster.start import environment
+from grnray.schedule.backend import Piece
 from grnray.schedule.progress import Progress
 from grnray.schedule.together import together
 from tests.cluster import faults
@@ -103,3 +105,15 @@ def test_two_runs_with_many_islands_share_one_free_cpu():
     with ThreadPoolExecutor() as threads:
         results = list(threads.map(run, range(2)))
     assert results == [[toys.both_stages(PlainRunner(toys.SETTINGS), size=4000)] * 2] * 2
+
+
+def test_a_shard_keeps_to_its_node_until_another_has_nothing_left():
+    backend = OnRay(None, Progress(True))
+
+    def epoch(*nodes):
+        for shard, island in product(range(3), range(2)):
+            backend.submit(Piece(None, "evolve", (shard, island), (), print))
+        return [backend._next_for(node).where[0] for node in nodes]
+
+    assert epoch(*"abbaaa") == [0, 1, 1, 0, 2, 2]
+    assert epoch(*"bbaaab") == [1, 1, 0, 0, 2, 2]
