@@ -68,11 +68,17 @@ def normalisation(signal: Array) -> tuple[Array, Array]:
     return np.c_[centre, np.zeros(len(signal))].copy(), np.c_[gain, np.ones(len(signal))].copy()
 
 
-@vector_kernel
 def columns(features: Features, codes: Array) -> Array:
     """[code, point]: the inputs' values. Sorted codes share the work of a delay."""
+    out = np.empty((len(codes), features.signal.shape[1]))  # unlike a kernel, it gets huge pages
+    _fill(features, codes, out)
+    return out
+
+
+@vector_kernel
+def _fill(features: Features, codes: Array, out: Array) -> None:
     regulators, n = features.signal.shape
-    out, protein, delayed = np.empty((len(codes), n)), np.zeros(n + 1), np.empty(n)
+    protein, delayed = np.zeros(n + 1), np.empty(n)
     for c in range(len(codes)):
         source, row = codes[c] >> SOURCE_SHIFT, out[c]
         if source >= regulators:
@@ -99,4 +105,3 @@ def columns(features: Features, codes: Array) -> Array:
         for t in range(n):
             power = max(delayed[t], 0.0) ** HILL
             row[t] = gain * ((power / (power + half) if shape else delayed[t]) - centre)
-    return out
