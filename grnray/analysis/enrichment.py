@@ -113,7 +113,7 @@ def log_p_values(regulons: Regulons, responses: Array, seed: int) -> Array:
             row += before
         null[start : start + _BLOCK] = np.sum((2 * sums[kinds[0]] - sums[kinds[1]]) ** 2, axis=2).T
     null.sort(axis=0)
-    null = null[:, kind]
+    null = null[:, kind.ravel()]  # NumPy 2.0.0 gives it two axes
     threshold = null[-TAIL - 1]
     scale = np.maximum(null[-TAIL:].mean(axis=0) - threshold, THINNEST_TAIL * threshold) + 1e-9
     counted = (np.sum(null >= statistic * (1 - 1e-5) - 1e-9, axis=0) + 1) / (SHUFFLES + 1)
