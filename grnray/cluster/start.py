@@ -12,6 +12,13 @@ from ray._private import ray_constants, utils
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 from ray.job_config import JobConfig
 
+_NO_STATISTICS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_enable_metrics_collection": "0",
+    "RAY_enable_open_telemetry": "0",
+}
+"""After a second `ray.init`, the metrics' thread would outlive Ray and could crash our exit."""
+
 
 @contextmanager
 def environment(**variables: str) -> Iterator[None]:
@@ -39,7 +46,7 @@ def guarded(loopback: bool) -> Iterator[None]:
         switches["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "ENABLE_RAY_CLUSTER"
     constants = {name: getattr(ray_constants, name) for name in switches.values()}
     hook = sys.excepthook
-    with environment(RAY_USAGE_STATS_ENABLED="0", **dict.fromkeys(switches, "0")):
+    with environment(**_NO_STATISTICS, **dict.fromkeys(switches, "0")):
         vars(ray_constants).update(dict.fromkeys(constants, False))  # read when Ray was imported
         _forget_token()
         try:

@@ -41,7 +41,6 @@ _CONFIG = {
     "worker_register_timeout_seconds": 900,
     "health_check_failure_threshold": 100,
     # On a few cores, the statistics of so many processes would take the time of the work.
-    "enable_metrics_collection": False,
     "task_events_report_interval_ms": 0,
     "event_stats": False,
     "worker_niceness": 19,  # a real driver has its cores to itself

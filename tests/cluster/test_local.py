@@ -106,6 +106,27 @@ def test_threads_that_each_start_ray_take_turns(calm, tmp_path):
     assert edges(tmp_path / "a") == edges(tmp_path / "b")
 
 
+@pytest.mark.cluster
+@pytest.mark.skipif(not psutil.LINUX, reason="the exit is slowed down through glibc")
+def test_a_program_that_has_started_ray_twice_ends_cleanly():
+    """A thread that Ray leaves behind would crash it, given time after C++'s destructors."""
+    script = """if True:
+        import ctypes, time
+        libc = ctypes.CDLL(None)
+        libc.__cxa_atexit(libc.sleep, ctypes.c_void_p(3), None)  # the first in is the last to run
+
+        import ray
+        from grnray.cluster.session import session
+
+        for _ in range(2):
+            with session(1):
+                ray.get(ray.remote(lambda: None).remote())
+                time.sleep(1)
+    """
+    done = python("-c", script, cwd=ROOT, env={"RAY_metrics_report_interval_ms": "200"})
+    assert done.returncode == 0, done.stderr
+
+
 def test_a_short_relative_temporary_folder_is_used(monkeypatch):
     monkeypatch.chdir("/var")
     monkeypatch.setenv("RAY_TMPDIR", "tmp")
