@@ -36,15 +36,15 @@ class IslandModel(Protocol[Harvest_co]):
         """Run one island for one epoch. Return its population and its offer to the archive."""
 
     def absorb(
-        self, shard: int, epoch: int, archive: Any, offers: Sequence[Any], consensus: Any
+        self, shard: int, epoch: int, archive: Any, offers: Sequence[Any]
     ) -> tuple[Any, Any, Any]:
         """Take the islands' offers, in order. Return the archive, migrants and a small summary."""
 
     def agree(self, summaries: Sequence[Any]) -> Any:
         """Combine the shards' summaries, in order, into the next epoch's consensus."""
 
-    def harvest(self, shard: int, archive: Any, consensus: Any) -> Harvest_co:
-        """Turn a shard's last archive into its part of the result."""
+    def harvest(self, shard: int, archive: Any) -> Harvest_co:
+        """Turn a shard's last archive into its part of the result. It waits for no other shard."""
 
 
 class Runner(Protocol):

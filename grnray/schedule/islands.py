@@ -6,6 +6,7 @@ from the start. That one rule serves a resumed run, a damaged checkpoint and a d
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ class Islands:
         stage, model = self._stage, self._model
         count = len(model.shards)
         stage.timing.pieces = count * self._pieces(model.epochs + 1)
-        stage.timing.barriers = model.epochs + 1
+        stage.timing.barriers = max(model.epochs, 1)
         while saved := stage.checkpoints.load(self._consensus_name()):
             self._consensus.append(stage.backend.put(saved["consensus"]))
         restored = [self._restore(number) for number in range(count)]
@@ -73,7 +74,8 @@ class Islands:
     def _restore(self, number: int) -> _Shard:
         """Begin a new attempt at a shard, from its checkpoint if there is one to use."""
         saved = self._stage.checkpoints.load(self._stage.checkpoint(number))
-        if saved and (epoch := int(saved.pop("epoch"))) <= len(self._consensus):
+        agreed = len(self._consensus)  # the next consensus needs every shard's summary
+        if saved and min(epoch := int(saved.pop("epoch")), self._model.epochs) <= agreed:
             shard = _Shard(number, epoch, saved.pop("latest"))
             if saved:
                 shard.archive, shard.migrants, *shard.populations = saved.values()
@@ -89,11 +91,10 @@ class Islands:
         epoch, model = shard.epoch, self._model
         if epoch > model.epochs:
             return
-        if epoch == len(self._consensus):
+        if epoch == model.epochs:
+            self._submit(shard, "harvest", (), [shard.archive], partial(self._complete, shard))
+        elif epoch == len(self._consensus):
             self._report(shard)
-        elif epoch == model.epochs:
-            inputs = [shard.archive, self._consensus[epoch]]
-            self._submit(shard, "harvest", (), inputs, lambda part: self._complete(shard, part))
         else:
             for island in range(model.islands):
                 self._evolve(shard, island)
@@ -114,8 +115,7 @@ class Islands:
             self._complete(shard, summary)
 
         offers = [shard.offers[island] for island in range(self._model.islands)]
-        inputs = [shard.archive, self._consensus[shard.epoch], *offers]
-        self._submit(shard, "absorb", (shard.epoch,), inputs, absorbed)
+        self._submit(shard, "absorb", (shard.epoch,), [shard.archive, *offers], absorbed)
 
     def _complete(self, shard: _Shard, latest: Packed) -> None:
         shard.epoch, shard.latest, shard.offers = shard.epoch + 1, latest, {}

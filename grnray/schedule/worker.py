@@ -107,9 +107,7 @@ class Worker:
         if step == "evolve":
             return [None, *method(*where, *states("population", "migrants", "consensus"))]
         if step == "absorb":
-            archive, consensus, *offers = states(
-                "archive", "consensus", *["offers"] * (len(inputs) - 2)
-            )
-            archive, migrants, summary = method(*where, archive, offers, consensus)
+            archive, *offers = states("archive", *["offers"] * (len(inputs) - 1))
+            archive, migrants, summary = method(*where, archive, offers)
             return [summary, archive, migrants]
-        return [method(*where, *states("archive", "consensus"))]
+        return [method(*where, *states("archive"))]

@@ -30,8 +30,8 @@ class PlainRunner:
                     evolved = world.evolve(s, i, epoch, populations[s][i], migrants[s], consensus)
                     populations[s][i], offer = evolved
                     offers.append(offer)
-                absorbed = world.absorb(s, epoch, archives[s], offers, consensus)
+                absorbed = world.absorb(s, epoch, archives[s], offers)
                 archives[s], migrants[s], summary = absorbed
                 summaries.append(summary)
             consensus = world.agree(summaries)
-        return (world.harvest(s, archives[s], consensus) for s in shards)
+        return (world.harvest(s, archives[s]) for s in shards)

@@ -100,6 +100,18 @@ def test_any_checkpoint_may_be_damaged(stop_after, tmp_path):
         assert checkpoints.damaged == 1
 
 
+def test_a_shard_is_harvested_while_another_is_still_in_its_last_epoch():
+    class OneShardLags(InProcess):
+        def wait(self):
+            self._queue.rotate(-min(range(len(self._queue)), key=lambda i: self._queue[i].where))
+            order.append((self._queue[0].step, self._queue[0].where[0]))
+            super().wait()
+
+    order, (runner, _) = [], toys.scheduler(OneShardLags())
+    list(runner.islands("search", toys.Model, toys.shared(shards=2, islands=1, epochs=2)))
+    assert order[-4:] == [("harvest", 0), ("evolve", 1), ("absorb", 1), ("harvest", 1)]
+
+
 def test_states_that_come_too_fast_are_not_worth_writing(tmp_path):
     with closing(checkpoint_module.Checkpoints(Location(tmp_path))) as checkpoints:
         for megabytes, behind in ((1, False), (150, True)):

@@ -63,10 +63,8 @@ class Model:
         x = np.sin(x + noise + _x(migrants) + _x(consensus))
         return State(x), State(x[0])
 
-    def absorb(
-        self, shard, epoch, archive: State | None, offers: Sequence[State], consensus: State | None
-    ):
-        x = _x(archive) + _x(consensus) + epoch
+    def absorb(self, shard, epoch, archive: State | None, offers: Sequence[State]):
+        x = _x(archive) + epoch
         for offer in offers:
             x = np.cos(x + offer.x)
         return State(x), State(x / 2), State(x[:1])
@@ -74,8 +72,8 @@ class Model:
     def agree(self, summaries: Sequence[State]):
         return State(sum(rank * one.x for rank, one in enumerate(summaries, 1)))
 
-    def harvest(self, shard, archive: State | None, consensus: State | None) -> State:
-        return State(_x(archive, np.zeros(1)) + _x(consensus) + shard)
+    def harvest(self, shard, archive: State | None) -> State:
+        return State(_x(archive, np.zeros(1)) + shard)
 
 
 def scheduler(backend=None, folder=None):

@@ -134,12 +134,7 @@ class SparseIslands:
         return state, inclusion, search.adopt(start.regression, span, state, terms, weights)
 
     def absorb(
-        self,
-        shard: int,
-        epoch: int,
-        archive: Archive | None,
-        offers: Sequence[Offer],
-        consensus: Beliefs | None,
+        self, shard: int, epoch: int, archive: Archive | None, offers: Sequence[Offer]
     ) -> tuple[Archive, Rows, Beliefs]:
         kept = [archive.front, archive.record] if archive else []
         known = rows.pooled([*kept, *(offer.rows for offer in offers)], self.capacity)
@@ -163,7 +158,7 @@ class SparseIslands:
     def agree(self, summaries: Sequence[Beliefs]) -> Beliefs:
         return gathered(summaries).pooled()
 
-    def harvest(self, shard: int, archive: Archive, consensus: Beliefs | None) -> MapFindings:
+    def harvest(self, shard: int, archive: Archive) -> MapFindings:
         record, front = (
             rows.unstacked(rows.pooled([part], self.capacity))
             for part in (archive.record, archive.front)

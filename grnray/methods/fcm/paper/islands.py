@@ -75,12 +75,7 @@ class DenseIslands:
         return Population(maps, errors), offer
 
     def absorb(
-        self,
-        shard: int,
-        epoch: int,
-        archive: Front | None,
-        offers: Sequence[Front],
-        consensus: None,
+        self, shard: int, epoch: int, archive: Front | None, offers: Sequence[Front]
     ) -> tuple[Front, Population | None, None]:
         """Keep the front of the old archive and the offers. Migrants are spread evenly along it.
 
@@ -103,7 +98,7 @@ class DenseIslands:
     def agree(self, summaries: Sequence[None]) -> None:
         """One shard has nobody to agree with."""
 
-    def harvest(self, shard: int, archive: Front, consensus: None) -> Front:
+    def harvest(self, shard: int, archive: Front) -> Front:
         """The last front, and the history of the search."""
         return archive
 

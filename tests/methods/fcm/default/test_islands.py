@@ -42,7 +42,7 @@ def test_an_archive_holds_the_front_and_the_best_of_all_that_it_was_offered():
         populations = [unpack(pack(one), Population) for one, _ in evolved]
         offers = [unpack(pack(one), Offer) for _, one in evolved]
         known = [*(one.rows for one in offers), *(archive[:2] if archive else [])]
-        archive, migrants, summary = islands.absorb(SHARD, epoch, archive, offers, consensus)
+        archive, migrants, summary = islands.absorb(SHARD, epoch, archive, offers)
         consensus = islands.agree([summary])
         counted += [one.inclusion for one in offers if epoch >= BURN_IN]
         for row in range(len(islands.shards[SHARD])):

@@ -16,7 +16,7 @@ def epochs(**fcm):
     for epoch in range(model.epochs):
         evolved = [model.evolve(0, i, epoch, p, migrants, None) for i, p in enumerate(populations)]
         populations, offers = zip(*evolved, strict=True)
-        archive, migrants, _ = model.absorb(0, epoch, archive, offers, None)
+        archive, migrants, _ = model.absorb(0, epoch, archive, offers)
         yield populations, offers, archive, migrants
 
 
