@@ -20,6 +20,7 @@ from grnray.fit.hyperparameters import Hyperparameters
 from grnray.fit.screen import Screened, Tested, screen, trial_rounds
 from grnray.model import constants, hubs, timeline
 from grnray.model.calibration import Calibration, Curve, PairChances
+from grnray.model.dynamics import Dynamics
 from grnray.model.pair_prior import denying
 from grnray.model.regression import batches
 from grnray.settings import Settings
@@ -90,14 +91,17 @@ def _screen_with(
     odds = np.full(candidates, hubs.logit(hubs.expected_chance(candidates)))
     unknown = replace(hyper, regulator_odds=odds, prior=own, activities=None)
     dynamics = unknown.dynamics(trial, timeline.regulator_levels(trial))
-    shared = [trial, dynamics, None, Tested(genes)]
-    screened = gathered(runner.map("decoys", screen, shared, batches(genes)))
+
+    def screened_in(stage: str, dynamics: Dynamics, last: LastDraws | None) -> Screened:
+        shared = [trial, dynamics, last, Tested(genes)]
+        return gathered(runner.map(stage, screen, shared, batches(genes)))
+
+    screened = screened_in("decoys", dynamics, None)
     for number in range(2, rounds + 1):
         learned = hubs.Hubs.estimate(screened.hubs, settings.dynamics.hub_strength)
         dynamics = replace(dynamics, regulator_odds=learned.log_odds())
         last = LastDraws(genes, screened.lists.seed, screened.lists.noise)
-        shared = [trial, dynamics, last, Tested(genes)]
-        screened = gathered(runner.map(f"decoys-{number}", screen, shared, batches(genes)))
+        screened = screened_in(f"decoys-{number}", dynamics, last)
     return screened, of_targets("decoys-common-causes", trial, dynamics, screened.lists, runner)
 
 

@@ -138,7 +138,8 @@ def _learn(
 
     A push among many series costs next to nothing, unless latent factors spread it over them all.
     """
-    first, stop = felt(regression.noise, *local_span(regression.columns[column]))
+    first, stop = local_span(regression.columns[column])
+    stop = felt(regression.noise, stop)
     if stop - first < len(white) and not len(regression.noise.factors):
         multiply(white[first:stop, column], white[first:stop], products[column])
         known[column] = True

@@ -98,11 +98,11 @@ def own_past(noise: Filter, y: Array, step: Array, first: float) -> Array:
 
 
 @kernel
-def felt(noise: Filter, first: int, stop: int) -> tuple[int, int]:
-    """How far a drive within these points reaches: to the end of its series."""
+def felt(noise: Filter, stop: int) -> int:
+    """How far a drive that ends before `stop` reaches: to the end of its series."""
     while stop < len(noise.carry) and noise.carry[stop]:
         stop += 1
-    return first, stop
+    return stop
 
 
 @vector_kernel
@@ -111,7 +111,7 @@ def whiten(noise: Filter, rows: Array) -> None:
     for row in range(0, len(rows), 2):
         one, two = rows[row], rows[min(row + 1, len(rows) - 1)]
         (first, stop), (other_first, other_stop) = span(one), span(two)
-        first, stop = felt(noise, min(first, other_first), max(stop, other_stop))
+        first, stop = min(first, other_first), felt(noise, max(stop, other_stop))
         one, two, carry = one[first:stop], two[first:stop], noise.carry[first:stop]
         intake, scale = noise.intake[first:stop], noise.scale[first:stop]
         m1 = m2 = 0.0

@@ -139,8 +139,8 @@ def archives(bench: Bench) -> pd.DataFrame:
     The RMSE of predicted knockouts is in thousandths. The other columns are the AUPR on noise-free
     maps of 20 nodes that the islands must find without a seed.
     """
-    rows = []
-    for part, seed in product(("maps", "no migrants", [*SEARCHES][-1]), range(bench.seeds)):
+    rows, parts = [], ("maps", "no migrants", "no front, record or migrants")
+    for part, seed in product(parts, range(bench.seeds)):
         chosen, row = SEARCHES[part], {"part": part}
         for family in ("DREAM4 100", "DREAM4 10"):
             for case in bench.cases(family)[:3]:
