@@ -84,14 +84,10 @@ class OnRay:
             ray.wait(list(self._running), num_returns=len(self._running))
 
     def close(self) -> None:
-        """Give everything back, for the cluster may live on.
+        """Give the actors back, for the cluster may live on. Batches under way run to their end.
 
-        Busy workers are ended, since one that is merely interrupted may keep half an import.
-        Ray may abort this process if a task is cancelled just as it has ended.
+        They are few and short, and Ray aborts a process that cancels a task just as it ends.
         """
-        tasks = [reply for reply, (_, host, _) in self._running.items() if host is None]
-        for reply in ray.wait(tasks, num_returns=len(tasks), timeout=0)[1] if tasks else ():
-            ray.cancel(reply, force=True)
         for host in self._islands + self._archives:
             self._dismiss(host)
 

@@ -14,13 +14,14 @@ from grnray.machine import granted_cpus
 
 
 @contextmanager
-def session(workers: int | None = None, address: str | None = None) -> Iterator[None]:
-    """Be connected to Ray. Only a Ray that was started here is shut down afterwards.
+def session(workers: int | None = None, address: str | None = None) -> Iterator[bool]:
+    """Be connected to Ray. Yield whether it is the caller's, which alone goes on afterwards.
 
     Threads that each need a Ray of their own take turns.
     """
     with ExitStack() as held:
         held.enter_context(OURS)
+        callers = False
         if is_local(address):
             held.enter_context(local_ray(min(workers or granted_cpus(), granted_cpus())))
         elif not ray.is_initialized():
@@ -32,7 +33,8 @@ def session(workers: int | None = None, address: str | None = None) -> Iterator[
             )
         else:
             held.close()  # threads may share the caller's Ray
+            callers = True
         try:
-            yield
+            yield callers
         except RayError as error:
             raise RunError(f"Ray failed: {error}") from error

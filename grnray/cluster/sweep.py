@@ -21,11 +21,13 @@ _POLL_SECONDS = 2.0
 
 
 def as_completed(
-    function: Callable[[Any], Any], work: Iterable[tuple[Key, Any]], limit: int | None
+    function: Callable[[Any], Any], work: Iterable[tuple[Key, Any]], limit: int | None, cancel: bool
 ) -> Iterator[tuple[Key, Any]]:
     """Yield each key with `function(argument)`, or with a `RunError` if Ray lost it for good.
 
     `work` is drawn only as there is room. At most `limit` tasks run at once, if it is given.
+    Ask to `cancel` what is left only if Ray goes on: it aborts a process that cancels a task just
+    as it ends, and a driver's tasks end with it anyway.
     """
     task, waiting = ray.remote(num_cpus=1, max_retries=_RETRIES)(function), iter(work)
     running: dict[Any, Key] = {}
@@ -45,5 +47,5 @@ def as_completed(
                     outcome = RunError(f"{type(error).__name__}: {str(error).strip()}")
                 yield running.pop(reply), outcome
     finally:
-        for reply in running:
+        for reply in running if cancel else ():
             ray.cancel(reply, force=True)

@@ -166,8 +166,8 @@ class Sweep:
 
         if is_local(address):
             workers = min(workers or granted_cpus(), self._runs_in_memory(runs))
-        with session(workers, address):
-            yield from as_completed(_attempt, work, workers)
+        with session(workers, address) as callers_ray:
+            yield from as_completed(_attempt, work, workers, cancel=callers_ray)
 
     def _runs_in_memory(self, runs: list[Run]) -> int:
         """How many of the largest run this machine can hold at once."""

@@ -1,6 +1,7 @@
 """Runs on a real Ray that the caller has started, with workers and actors killed under them."""
 
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -80,6 +81,29 @@ def test_an_error_in_a_worker_names_the_genes():
     words = "sums failed on the genes gene6, gene7: ZeroDivisionError"
     with on_ray() as backend, pytest.raises(grnray.RunError, match=words):
         list(toys.scheduler(backend)[0].map("sums", task, [], toys.BATCHES))
+
+
+def test_a_run_that_is_given_up_kills_no_worker_of_a_shared_ray(tmp_path):
+    def task(settings, batch):
+        if batch[0]:
+            (tmp_path / "begun").touch()
+            while not (tmp_path / "given up").exists():
+                time.sleep(0.01)
+            (tmp_path / "ended").touch()
+        return {}
+
+    def appears(name):
+        deadline = time.monotonic() + 60
+        while not (tmp_path / name).exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return (tmp_path / name).exists()
+
+    with on_ray() as backend:
+        next(toys.scheduler(backend)[0].map("sums", task, [], toys.BATCHES[:2]))
+        assert appears("begun")
+    ray.get(ray.remote(lambda: time.sleep(0.2)).remote())  # a kill would have landed by now
+    (tmp_path / "given up").touch()
+    assert appears("ended")
 
 
 @pytest.mark.parametrize(("step", "workers"), [("map", 2), ("evolve", 1), ("absorb", 2)])

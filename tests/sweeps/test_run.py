@@ -129,7 +129,7 @@ def test_ray_gives_the_serial_bytes_and_survives_a_dead_worker(spec, tmp_path, m
     grnray.sweep(spec, tmp_path / "serial", serial=True)
     with session(2):
         grnray.sweep(spec, tmp_path / "ray")
-        outcomes = dict(as_completed(die, [("once", 1), ("always", 99), ("never", 0)], None))
+        outcomes = dict(as_completed(die, [("once", 1), ("always", 99), ("never", 0)], None, False))
     assert edges(tmp_path / "ray") == edges(tmp_path / "serial")
     assert outcomes["once"] == outcomes["never"] == "survived"
     assert isinstance(outcomes["always"], RunError)
