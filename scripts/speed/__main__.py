@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from scripts.speed.jobs import compile_kernels
+
 KERNELS = ("mic", "fcm", "trees")
 JOBS = ("whole", "laptop", "workers", "growth", "start", "estimates")
 
@@ -23,6 +25,7 @@ def main() -> None:
     given = parser.parse_args()
     if unknown := set(given.parts) - set(known):
         parser.error(f"there is no part {unknown.pop()!r}; choose from {', '.join(known)}")
+    compile_kernels()
     for part in given.parts or (*KERNELS, *JOBS):
         if part in KERNELS:
             rows = import_module(f"scripts.speed.{part}").measure()

@@ -32,9 +32,16 @@ def simulated(**recipe: float) -> Iterator[list[object]]:
         yield [Path(folder, "timeseries.tsv"), *given]
 
 
+def compile_kernels() -> None:
+    """Fill the kernel cache, or the first run of a comparison would pay for that alone."""
+    with simulated(genes=100, regulators=20, hidden=0.5, known=0.5) as arguments:
+        infer(*arguments, "--quiet")
+    with simulated(genes=20) as arguments:
+        infer(*arguments, "--quiet")
+
+
 def whole(data: Path) -> Rows:
     """Against dynGENIE3's recipe: a forest for each gene's rate of change plus its decay."""
-    infer(data / DREAM4.replace("100", "10"), "--serial")  # compiles, if need be
     ours = np.median([infer(data / DREAM4, "--serial")[0].cpu for _ in range(3)])
     series = grnray.read(data / DREAM4).values.reshape(100, 10, 21)
     before, change = series[..., :-1].reshape(100, -1), np.diff(series).reshape(100, -1) / 50
@@ -57,7 +64,6 @@ def laptop(data: Path) -> Rows:
         default, serial = np.median(runs, axis=0)
         return {"job": job, "default": default, "serial": serial, "ratio": default / serial}
 
-    infer(data / DREAM4.replace("100", "10"))  # compiles, if need be
     with simulated(genes=1000, regulators=100, series=10, times=21) as arguments:
         return [
             row("DREAM4 10", 3, data / DREAM4.replace("100", "10")),
@@ -136,7 +142,6 @@ def estimates(data: Path) -> Rows:
             "told / used": told.bytes_per_process / spent.peak,
         }
 
-    infer(data / DREAM4.replace("100", "10"))  # compiles, if need be
     with simulated(genes=300, regulators=40, series=5, times=12, hidden=0.5, known=0.5) as prior:
         return [
             row("DREAM4 10", data / DREAM4.replace("100", "10")),
