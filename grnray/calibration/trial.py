@@ -50,7 +50,7 @@ def against_decoys(
     rounds = trial_rounds(len(observations.targets), settings)
     screened, causes = _screen_with(decoys, hyper, sampled.genes, rounds, settings, runner)
     hub_prior = hubs.Hubs.estimate(screened.hubs, settings.dynamics.hub_strength)
-    before = sampled._replace(log_factors=sampled.log_factors + hyper.regulator_odds)
+    before = _log_odds(sampled, hyper.regulator_odds, calibration)
     won = _tally(decoys, before, screened.tested, hub_prior, calibration._replace(causes=causes))
     per_decoy = len(observations.regulators) / len(decoys.origins)
     weights = np.r_[np.full(len(won.decoys), per_decoy), np.ones(len(won.withdrawn))]
@@ -103,6 +103,15 @@ def _screen_with(
         last = LastDraws(genes, screened.lists.seed, screened.lists.noise)
         screened = screened_in(f"decoys-{number}", dynamics, last)
     return screened, of_targets("decoys-common-causes", trial, dynamics, screened.lists, runner)
+
+
+def _log_odds(sampled: Sampled, prior_odds: Array, calibration: Calibration) -> Sampled:
+    """Discounted as the trial's are: an edge that misfit accounts for was never probable."""
+    row, source = np.indices(sampled.log_factors.shape).reshape(2, -1)
+    log_factor = sampled.log_factors.ravel()
+    pairs = source, sampled.genes[row], log_factor, log_factor + prior_odds[source]
+    log_odds = calibration.discounted(*pairs)
+    return sampled._replace(log_factors=log_odds.reshape(sampled.log_factors.shape))
 
 
 def _tally(

@@ -114,6 +114,12 @@ def test_plenty_of_data_do_not_bring_false_edges():
     assert len(selected(network)) > 0.6 * len(made.truth)
 
 
+def test_edges_that_misfit_accounts_for_do_not_count_against_the_others():
+    made = grnray.simulate(genes=20, regulators=20, series=100, seed=1)
+    trial = estimates(infer(made.expression, method="hscvfnt"))["calibration"]
+    assert trial["decoy_edges"] < 0.1 * trial["regulator_edges"]
+
+
 def test_shuffled_times_give_no_edge():
     data = grnray.simulate(genes=20, series=5, seed=1).expression
     order = np.random.default_rng(0).permutation(len(data.samples))
