@@ -51,7 +51,8 @@ def against_decoys(
     screened, causes = _screen_with(decoys, hyper, sampled.genes, rounds, settings, runner)
     hub_prior = hubs.Hubs.estimate(screened.hubs, settings.dynamics.hub_strength)
     before = _log_odds(sampled, hyper.regulator_odds, calibration)
-    won = _tally(decoys, before, screened.tested, hub_prior, calibration._replace(causes=causes))
+    doubts = calibration._replace(causes=causes)
+    won = _tally(decoys, sampled.genes, before, screened.tested, hub_prior, doubts)
     per_decoy = len(observations.regulators) / len(decoys.origins)
     weights = np.r_[np.full(len(won.decoys), per_decoy), np.ones(len(won.withdrawn))]
     curve = fit_curve(won.regulators, np.r_[won.decoys, won.withdrawn], weights)
@@ -105,23 +106,27 @@ def _screen_with(
     return screened, of_targets("decoys-common-causes", trial, dynamics, screened.lists, runner)
 
 
-def _log_odds(sampled: Sampled, prior_odds: Array, calibration: Calibration) -> Sampled:
-    """Discounted as the trial's are: an edge that misfit accounts for was never probable."""
+def _log_odds(sampled: Sampled, prior_odds: Array, calibration: Calibration) -> Array:
+    """[gene, regulator], discounted as the trial's are: what misfit explains was never probable."""
     row, source = np.indices(sampled.log_factors.shape).reshape(2, -1)
     log_factor = sampled.log_factors.ravel()
     pairs = source, sampled.genes[row], log_factor, log_factor + prior_odds[source]
-    log_odds = calibration.discounted(*pairs)
-    return sampled._replace(log_factors=log_odds.reshape(sampled.log_factors.shape))
+    return calibration.discounted(*pairs).reshape(sampled.log_factors.shape)
 
 
 def _tally(
-    decoys: Decoys, earlier: Sampled, log_factors: Array, prior: hubs.Hubs, doubts: Calibration
+    decoys: Decoys,
+    genes: Array,
+    earlier: Array,
+    log_factors: Array,
+    prior: hubs.Hubs,
+    doubts: Calibration,
 ) -> Tally:
     """`earlier` holds the log odds from before there were decoys.
 
     Regulators with copies say nothing either way: the knockoff of one is one more copy.
     """
-    genes, leader, real = earlier.genes, doubts.leader, len(doubts.leader)
+    leader, real = doubts.leader, len(doubts.leader)
     origins = np.r_[decoys.observations.regulators[:real], decoys.origins]
     copies = origins[:real][np.bincount(leader)[leader] > 1]
     counted = ~np.isin(genes, copies)[:, None] & ~np.isin(origins, copies)
@@ -131,7 +136,7 @@ def _tally(
     doubted = doubts.discounted(*pairs)
     undoubted = doubts._replace(causes=PairChances.none()).discounted(*pairs)
     won, before = doubted > 0, np.full(len(source), -np.inf)
-    before[is_real] = earlier.log_factors[row[is_real], source[is_real]]
+    before[is_real] = earlier[row[is_real], source[is_real]]
     taken = np.isin(target, target[won & ~is_real])
     dissolved = (before > -constants.WEAK) & (undoubted < constants.WEAK) & ~taken
     withdrawn = np.r_[undoubted[is_real & (undoubted > 0) & ~won], before[dissolved]]
