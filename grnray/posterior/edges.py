@@ -12,7 +12,7 @@ from grnray.model import covariation, hubs
 from grnray.model.constants import CLEAR, KEPT_PAIRS
 from grnray.model.dynamics import Dynamics
 from grnray.model.evidence import Fit, Regression
-from grnray.model.features import decode
+from grnray.model.features import ACTIVITY, decode
 from grnray.model.pair_prior import PairPrior
 from grnray.model.regression import Model, Target
 from grnray.posterior.inclusion import Inclusion
@@ -53,24 +53,35 @@ def bayes_factors(
     """A candidate's factor is its posterior over its prior odds.
 
     Any other regulator's is what it would add to the best model, summed over its variants.
+
+    An activity has no lag. So an edge has that of the regulator's mRNA, even if the activity fits
+    better, unless the Bayes factor of the mRNA alone is under 1.
     """
     count, dynamics = model.regulators, model.dynamics
     log_factor, sign, lag = np.zeros(count), np.zeros(count, np.int8), np.zeros(count, np.int8)
+    of_mrna = np.zeros(count)  # the log of that factor times the mRNA's share of the prior
     if regression.regulators < np.isfinite(target.shift).sum():
         gains, weights, lags = model.scan(target, regression, best)
         at = gains.argmax(axis=0), np.arange(count)
         log_factor = gains[at] + np.log(np.exp(gains - gains[at]).sum(axis=0)) + target.shift
-        sign[:], lag[:] = np.sign(weights[at]), lags[at[0]]
+        variant = gains[:-1].argmax(axis=0) if dynamics.activities else at[0]
+        sign[:], lag[:], of_mrna[:] = np.sign(weights[at]), lags[variant], gains[variant, at[1]]
 
     genes = regression.source < regression.regulators
-    source, (regulator, lags, _) = regression.source[genes], decode(codes[genes])
+    source, (regulator, lags, shape) = regression.source[genes], decode(codes[genes])
+    present, absent = inclusion.present[genes], inclusion.absent[: regression.regulators]
     by_lag = np.zeros((regression.regulators, len(model.features.delays)))
-    np.add.at(by_lag, (source, lags), inclusion.present[genes])
-    absent = inclusion.absent[: regression.regulators]
-    log_odds = np.log(by_lag.sum(axis=1) + 1e-300) - np.log(absent)
-    log_factor[regulator] = log_odds[source] - dynamics.regulator_odds[regulator]
+    np.add.at(by_lag, (source, lags), present * (shape != ACTIVITY))
+    mrna = by_lag.sum(axis=1) + 1e-300
+    either = mrna + np.bincount(source, present * (shape == ACTIVITY))
+    against = np.log(absent)[source]
+    log_factor[regulator] = np.log(either)[source] - against - dynamics.regulator_odds[regulator]
+    prior_odds = dynamics.regulator_odds[regulator] + target.shift[regulator]
+    of_mrna[regulator] = np.log(mrna)[source] - against - prior_odds
     sign[regulator] = np.sign(np.bincount(source, inclusion.effect[genes]))[source]
     lag[regulator] = by_lag.argmax(axis=1)[source]
+    if activities := dynamics.activities:
+        lag[activities.sources] *= (of_mrna > activities.log_shares[0])[activities.sources]
     if model.observations.covariation:
         log_factor, sign = covariation.combined(model, target, log_factor, sign)
     log_factor[model.observations.regulators == target.gene] = 0
@@ -111,15 +122,14 @@ def _oriented(
 
     It has the listed sign, or else that of the target's correlation with the regulator's activity.
     """
-    fallback, lag = factors.sign.copy(), factors.lag.copy()
+    fallback = factors.sign.copy()
     is_weak, at = from_data(target, factors) < CLEAR, prior.listed.of(target.gene)
     if activities := model.dynamics.activities:
         drives = model.features_for(target).activity
         fallback[activities.sources] = np.sign(np.nan_to_num(target.y) @ drives)
-        lag[activities.sources] *= ~is_weak[activities.sources]
     signed = prior.listed.sign[at] != 0
     fallback[prior.listed.source[at][signed]] = prior.listed.sign[at][signed]
-    return factors._replace(sign=np.where(is_weak, fallback, factors.sign), lag=lag)
+    return factors._replace(sign=np.where(is_weak, fallback, factors.sign))
 
 
 def edge_table(

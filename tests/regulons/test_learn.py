@@ -78,6 +78,21 @@ def test_activities_follow_the_true_ones_and_replace_flat_mrna(informed):
     assert share[hidden].min() > share[~hidden].max()
 
 
+def test_a_prior_does_not_cost_measured_regulators_their_lags():
+    made = grnray.simulate(genes=200, regulators=10, series=8, times=12, known=0.5, seed=0)
+    right = []
+    for prior in (None, made.prior):
+        network = infer(prior, made.expression, regulators=made.regulators)
+        right.append(grnray.evaluate(network, made.truth)["lag_accuracy"])
+    assert not network.activities.empty and right[1] > right[0] - 0.1
+
+
+def test_flat_mrna_gives_no_lag(informed):
+    edges = judged(informed).query("selected and true")
+    flat = edges["regulator"].isin(set(hidden_regulators()) & set(informed.activities))
+    assert flat.sum() > 20 and (edges.loc[flat, "lag"] == 0).mean() > 0.8
+
+
 def test_a_shuffled_prior_changes_next_to_nothing(uninformed):
     network = infer(shuffled(organism().prior))
     assert prior_estimates(network)["reliability"] < 0.2 and network.activities.empty
