@@ -42,7 +42,7 @@ fi
 python - "$address" "$SLURM_JOB_NUM_NODES" <<'PYTHON'
 import sys, time
 import ray
-from grnray.cluster.session import session
+from grnray.runtime.cluster.session import session
 
 wanted, deadline = int(sys.argv[2]), time.monotonic() + 120
 with session(address=sys.argv[1]):

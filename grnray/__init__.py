@@ -11,32 +11,32 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from grnray.analysis.drivers import drivers as drivers
+    from grnray.analysis.evaluate import evaluate as evaluate
     from grnray.analysis.prediction import predict as predict
     from grnray.analysis.suggestion import suggest as suggest
-    from grnray.benchmark.evaluate import evaluate as evaluate
-    from grnray.benchmark.simulate import simulate as simulate
     from grnray.data.expression import Expression as Expression
-    from grnray.data.network import Network as Network
     from grnray.errors import InputError as InputError
     from grnray.errors import RunError as RunError
-    from grnray.readers.read import read as read
+    from grnray.inputs.readers.read import read as read
     from grnray.report.page import write_report as write_report
     from grnray.run.api import infer as infer
+    from grnray.run.network import Network as Network
+    from grnray.run.network import load as load
     from grnray.run.validate import validate as validate
     from grnray.settings import Settings as Settings
     from grnray.storage.export import export as export
-    from grnray.storage.result import load as load
     from grnray.sweeps.run import sweep as sweep
+    from grnray.sweeps.simulate import simulate as simulate
 
 __version__ = "0.1.0"
 
 _HOMES = {
-    "read": "readers.read",
+    "read": "inputs.readers.read",
     "infer": "run.api",
     "validate": "run.validate",
-    "evaluate": "benchmark.evaluate",
-    "load": "storage.result",
-    "simulate": "benchmark.simulate",
+    "evaluate": "analysis.evaluate",
+    "load": "run.network",
+    "simulate": "sweeps.simulate",
     "sweep": "sweeps.run",
     "drivers": "analysis.drivers",
     "predict": "analysis.prediction",
@@ -44,7 +44,7 @@ _HOMES = {
     "export": "storage.export",
     "write_report": "report.page",
     "Expression": "data.expression",
-    "Network": "data.network",
+    "Network": "run.network",
     "Settings": "settings",
     "InputError": "errors",
     "RunError": "errors",

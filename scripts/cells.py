@@ -19,11 +19,11 @@ import psutil
 from scipy import sparse
 
 import grnray
-from grnray.benchmark.datasets import BEELINE
-from grnray.benchmark.metrics import Ranking
-from grnray.readers.edges import read_edges
+from grnray.analysis.metrics import Ranking
+from grnray.inputs.readers.edges import read_edges
 from grnray.run.driver import run
 from grnray.run.plan import Plan, make_plan
+from grnray.sweeps.datasets import BEELINE
 
 HARISSA = ("FN4", "CN5", "FN8", "BN8", "Trees20")
 RUNS = (1, 2, 3)

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from grnray.prepare import prepare
-from grnray.readers.read import read
+from grnray.inputs.prepare import prepare
+from grnray.inputs.readers.read import read
 from grnray.settings.data import DataSettings
 
 CASES = {

@@ -155,6 +155,9 @@ def _signature(function: Any) -> str:
 
 def _members(owner: type) -> Iterator[tuple[str, str]]:
     """Fields with the text that follows them in the source, then properties and methods."""
+    for base in owner.__bases__:
+        if base.__module__.startswith("grnray.data"):
+            yield from _members(base)
     [definition] = ast.parse(inspect.getsource(owner)).body
     for field, after in pairwise([*definition.body, None]):
         if isinstance(field, ast.AnnAssign):

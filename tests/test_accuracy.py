@@ -11,7 +11,7 @@ import pytest
 import grnray
 from scripts.checks import organisms
 from scripts.checks.organisms import Organism
-from tests.fit.experiments import infer
+from tests.dynamics.fit.experiments import infer
 
 
 def aupr(network, gold):

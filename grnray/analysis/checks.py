@@ -9,11 +9,11 @@ from scipy import stats
 
 from grnray.analysis.constants import LEAST_GAIN, SIGNIFICANT
 from grnray.data.arrays import Array
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.data.study import Observations
 from grnray.data.validation import EDGE_TYPES, Check, Validation
 from grnray.data.wording import count
-from grnray.model.timeline import replicate_groups
+from grnray.dynamics.timeline import replicate_groups
 
 _PAIR = ["regulator", "target"]
 
@@ -69,7 +69,7 @@ def stability(edges: pd.DataFrame, refits: int) -> Check:
     return Check("Stability", "pass" if 2 * stable >= len(shares) else "fail", finding, figures)
 
 
-def shuffled_times(network: Network, shuffled: pd.DataFrame) -> Check:
+def shuffled_times(network: Result, shuffled: pd.DataFrame) -> Check:
     """Edges that come back owe nothing to time. Many others show only that counts say little."""
     observations, real, null = network.study.observations, network.cut(), _selected(shuffled)
     again = len(null & _selected(real))
@@ -92,7 +92,7 @@ def shuffled_times(network: Network, shuffled: pd.DataFrame) -> Check:
     return Check("Shuffled times", outcome, finding, figures)
 
 
-def shuffled_prior(network: Network, prior: Array, shuffled: pd.DataFrame) -> Check:
+def shuffled_prior(network: Result, prior: Array, shuffled: pd.DataFrame) -> Check:
     """Whether the run tells the real prior from a false one, and if not, whether it leans on it."""
     genes = np.array(network.study.genes, dtype=object)
     real, false = (

@@ -9,9 +9,9 @@ from grnray.analysis.constants import MOST_TIMES
 from grnray.data.arrays import Array
 from grnray.data.study import Observations, Study
 from grnray.data.wording import some
+from grnray.dynamics.timeline import evenly
 from grnray.errors import InputError
-from grnray.model.timeline import evenly
-from grnray.readers.names import match
+from grnray.inputs.readers.names import match
 
 
 class Condition(NamedTuple):

@@ -14,10 +14,10 @@ import numpy as np
 from grnray.analysis.constants import AT_REST, DAMPING, ROUNDS
 from grnray.data.arrays import Array
 from grnray.data.study import Observations
+from grnray.dynamics.features import hill
+from grnray.dynamics.scales import Scale
+from grnray.dynamics.steady_state import SteadyState
 from grnray.methods.stored import Drive, History, StoredNetwork
-from grnray.model.features import hill
-from grnray.model.scales import Scale
-from grnray.model.steady_state import SteadyState
 
 
 def departures(

@@ -13,11 +13,11 @@ from grnray.analysis.constants import ALIKE_COURSE, GENOME, RESAMPLES, SHARED
 from grnray.analysis.enrichment import Regulons, log_p_values, standardised
 from grnray.analysis.timing import timing_of
 from grnray.data.arrays import Array, stream
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.data.symbols import with_symbols
 from grnray.data.wording import count
 from grnray.errors import InputError
-from grnray.regulons.profiles import log_levels, unit_rows
+from grnray.evidence.profiles import log_levels, unit_rows
 
 COLUMNS = (
     "regulator", "condition", "against", "score", "q", "direction", "onset", "peak", "targets",
@@ -39,7 +39,7 @@ class Response(NamedTuple):
 
 
 def drivers(
-    network: Network,
+    network: Result,
     *,
     condition: str | None = None,
     against: str | None = None,
@@ -92,7 +92,7 @@ def drivers(
 
 
 def driver_courses(
-    network: Network, *, condition: str | None = None, against: str | None = None
+    network: Result, *, condition: str | None = None, against: str | None = None
 ) -> pd.DataFrame:
     """Each regulon's course: `regulator`, `condition`, `against`, `time`, `change` and `error`.
 
@@ -119,7 +119,7 @@ def driver_courses(
 
 
 def _responses(
-    network: Network,
+    network: Result,
     regulons: Regulons,
     condition: str | None,
     against: str | None,
@@ -216,13 +216,13 @@ def _described(regulons: Regulons, regulon: int, response: Response, seed: int) 
     }
 
 
-def _reliability(network: Network) -> float:
+def _reliability(network: Result) -> float:
     """The run's probability that its prior is no shuffled one. 1 if it judged none."""
     judged = network.run.get("estimates", {}).get("dynamics", {}).get("prior", {})
     return max(float(judged.get("reliability", 1)), 1e-6)
 
 
-def _own_courses(network: Network) -> Array:
+def _own_courses(network: Result) -> Array:
     """[gene, point]: of length 1 about its mean for a regulator, and else 0."""
     observations = network.study.observations
     values, own = (
@@ -247,7 +247,7 @@ def _alike(regulons: Regulons, regulon: int, response: Response, own: Array | No
     return pd.unique(alike[alike != gene])
 
 
-def _notes(network: Network, regulons: Regulons) -> list[str]:
+def _notes(network: Result, regulons: Regulons) -> list[str]:
     untested = len(network.study.observations.regulators) - len(regulons.regulators)
     if regulons.from_prior:
         notes = ["Regulators are judged by their targets in the prior, against shuffled priors."]

@@ -15,8 +15,8 @@ from scipy import sparse
 
 from grnray.analysis.constants import BOUND, SHUFFLES, TAIL, THINNEST_TAIL
 from grnray.data.arrays import Array, stream
-from grnray.data.network import Network
-from grnray.regulons.known import Known
+from grnray.data.result import Result
+from grnray.evidence.regulons.known import Known
 
 _BLOCK = 200
 
@@ -35,7 +35,7 @@ class Regulons(NamedTuple):
     from_prior: bool
 
     @classmethod
-    def of(cls, network: Network) -> Self:
+    def of(cls, network: Result) -> Self:
         """The prior's regulons, as it gave them. Inferred edges were chosen by the same courses.
 
         Without a prior they must serve: the selected edges, and each target's best.

@@ -25,9 +25,9 @@ from grnray.analysis.constants import (
 )
 from grnray.data.arrays import Array
 from grnray.data.study import Observations
-from grnray.model import timeline
-from grnray.model.kalman import kalman, whiten
-from grnray.model.scales import Scale
+from grnray.dynamics import timeline
+from grnray.dynamics.kalman import kalman, whiten
+from grnray.dynamics.scales import Scale
 from grnray.settings import Settings
 
 _OWN_INPUTS = 3

@@ -12,13 +12,13 @@ from grnray.analysis.counterfactual import departures
 from grnray.analysis.support import path_support
 from grnray.data.arrays import Array
 from grnray.data.method_result import MethodResult, merge_weights
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.data.study import Study
 from grnray.data.symbols import with_symbols
+from grnray.dynamics.timeline import fill_gaps
 from grnray.errors import InputError
 from grnray.methods.registry import decoder_of
 from grnray.methods.stored import UNMEASURED_LEVEL
-from grnray.model.timeline import fill_gaps
 
 
 class Outcome(NamedTuple):
@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
 
 
 def predict(
-    network: Network,
+    network: Result,
     *,
     knockout: str | Sequence[str] | None = None,
     overexpress: str | Sequence[str] | None = None,
@@ -155,7 +155,7 @@ def _under(
     return Outcome(np.broadcast_to(baseline, change.shape), change, restless == 0)
 
 
-def _summarise(network: Network, outcomes: dict[str, Outcome], support: Array) -> dict[str, Array]:
+def _summarise(network: Result, outcomes: dict[str, Outcome], support: Array) -> dict[str, Array]:
     """The table's columns, each as [gene, time]."""
     study, sizes = network.study, [len(one.change) for one in outcomes.values()]
     weights = np.repeat(merge_weights(network.methods.values()) / sizes, sizes)
@@ -185,7 +185,7 @@ def _summarise(network: Network, outcomes: dict[str, Outcome], support: Array) -
     )
 
 
-def _noise(network: Network) -> Array:
+def _noise(network: Result) -> Array:
     """[gene]: the median distance of its measurements from the course that fits them best."""
     observations = network.study.observations
     fitted = np.array([one.fitted for one in network.methods.values()])

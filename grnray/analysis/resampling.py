@@ -8,8 +8,8 @@ import numpy as np
 from grnray.data.arrays import Array
 from grnray.data.study import Observations
 from grnray.data.wording import count
+from grnray.dynamics.timeline import segment_of_point
 from grnray.errors import InputError
-from grnray.model.timeline import segment_of_point
 
 _FEWEST_TIMES = 4
 """Three to learn from, and one to forecast."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.data.symbols import with_symbols
 from grnray.errors import InputError
 
@@ -12,7 +12,7 @@ DOUBTFUL = 3
 """How many of a regulator's most doubtful targets are named."""
 
 
-def suggest(network: Network, *, top: int | None = 10) -> pd.DataFrame:
+def suggest(network: Result, *, top: int | None = 10) -> pd.DataFrame:
     """Rank the regulators by what their knockout would teach, the best first. `None` lists all.
 
     A knockout tests all edges out of one regulator. If it settled them, it would gain their

@@ -5,10 +5,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from grnray.data.arrays import Array
-from grnray.data.network import Network
+from grnray.data.result import Result
 
 
-def path_support(network: Network, sources: list[int]) -> Array:
+def path_support(network: Result, sources: list[int]) -> Array:
     """[gene]: the product of the confidences along the surest path of selected edges, or 0.
 
     In the paper preset, where confidence only ranks, a selected edge counts as 1.

@@ -11,8 +11,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from grnray import __version__
-from grnray.cluster.signals import sigterm_as_interrupt
 from grnray.errors import InputError, RunError
+from grnray.runtime.cluster.signals import sigterm_as_interrupt
 
 COMMANDS = (
     "demo",

@@ -11,7 +11,7 @@ app = typer.Typer(help="List and download public benchmark data.", no_args_is_he
 @app.command("list")
 def list_command() -> None:
     """Show the data sets that `fetch` and sweep specs can name."""
-    from grnray.benchmark.datasets import CATALOGUE, CREDITS
+    from grnray.sweeps.datasets import CATALOGUE, CREDITS
 
     for family, credit in CREDITS.items():
         typer.echo(f"{family}: {credit}")
@@ -29,7 +29,7 @@ def fetch(
     ] = None,
 ) -> None:
     """Download a data set into the cache, check it, and print where its files are."""
-    from grnray.benchmark.datasets import find
+    from grnray.sweeps.datasets import find
 
     found = find(name)
     for one in found:

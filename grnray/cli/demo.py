@@ -18,11 +18,11 @@ def command(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Simulate a small network, infer it, score the result and write the report."""
-    from grnray.benchmark.evaluate import evaluate
-    from grnray.benchmark.simulate import simulate
+    from grnray.analysis.evaluate import evaluate
     from grnray.machine import granted_cpus
     from grnray.report.page import write_report
     from grnray.run.api import infer
+    from grnray.sweeps.simulate import simulate
 
     simulation = simulate(genes=_GENES)
     typer.echo(f"Simulated {_GENES} genes with {len(simulation.truth)} true edges.", err=True)

@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Rank the regulators by their part in a condition's response, with onset and peak."""
     from grnray.cli.tables import show
-    from grnray.storage.result import load
+    from grnray.run.network import load
 
     network = load(result)
     table = network.drivers(condition=condition, against=against)

@@ -24,7 +24,7 @@ def command(
     ] = False,
 ) -> None:
     """Score a result against a gold standard."""
-    from grnray.benchmark.evaluate import evaluate
+    from grnray.analysis.evaluate import evaluate
     from grnray.data.wording import aligned
 
     measures = evaluate(result, gold, top=top, genes=genes, self_loops=self_loops)

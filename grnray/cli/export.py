@@ -38,7 +38,7 @@ def command(
     Unless you choose, dream, beeline and scenic get the whole ranking, and the other formats the
     selected edges.
     """
-    from grnray.storage.result import load
+    from grnray.run.network import load
 
     account = load(result).export(
         output,

@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 from grnray.cli import options
 
 if TYPE_CHECKING:
-    from grnray.data.network import Network
+    from grnray.data.result import Result
 
 _BEST_SHOWN = 10
 _SMALL_BYTES = 50_000
@@ -88,7 +88,7 @@ def command(
 ) -> None:
     """Infer a network from time courses. The same command resumes a run that was cut short."""
     from grnray.machine import granted_cpus
-    from grnray.schedule.children import head_start
+    from grnray.runtime.children import head_start
 
     if not dry_run:
         options.required_folder(output)
@@ -113,7 +113,7 @@ def _is_sizeable(data: str) -> bool:
         return False
 
 
-def show_result(network: "Network", output: str) -> None:
+def show_result(network: "Result", output: str) -> None:
     from grnray.storage.location import Location
 
     edges, folder = network.edges, Location(output)

@@ -45,9 +45,9 @@ def command(
     sample_names: options.SampleNames = None,
 ) -> None:
     """Show how an input is understood: genes, series, times, gaps, scale, what is set aside."""
-    from grnray.prepare import prepare
-    from grnray.readers.read import read
-    from grnray.readers.settings import build, gather
+    from grnray.inputs.prepare import prepare
+    from grnray.inputs.readers.read import read
+    from grnray.inputs.readers.settings import build, gather
 
     given = options.data_settings(context.params)
     settings = build(gather(config, assignments or (), data=given)).data

@@ -12,7 +12,7 @@ from grnray.cli.options import Overwrite
 from grnray.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from grnray.cluster.jobs import Cluster, Job
+    from grnray.runtime.cluster.jobs import Cluster, Job
     from grnray.storage.location import Location
 
 app = typer.Typer(help="Come back to a submitted job.", no_args_is_help=True)
@@ -43,7 +43,7 @@ def open_bucket(uri: str | None) -> "Location | None":
 
 
 def connect(address: str) -> "Cluster":
-    from grnray.cluster.jobs import Cluster
+    from grnray.runtime.cluster.jobs import Cluster
 
     return Cluster(address)
 
@@ -104,8 +104,8 @@ def collect(
     cluster: "Cluster", job: "Job", output: str, overwrite: bool, bucket: "Location | None"
 ) -> None:
     """Deliver what an ended job has finished, and end as it did."""
+    from grnray.cli.job_results import deliver
     from grnray.storage.location import Location
-    from grnray.submission.results import deliver
 
     if job.exit_status == 2:  # it refused its input, and its log has said why
         raise typer.Exit(2)

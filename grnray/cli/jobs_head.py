@@ -12,8 +12,8 @@ import json
 import sys
 from typing import Any
 
-from grnray.cluster import packages
 from grnray.errors import InputError
+from grnray.runtime.cluster import packages
 
 
 def main(order: dict[str, Any]) -> None:
@@ -23,12 +23,12 @@ def main(order: dict[str, Any]) -> None:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
 
-    from grnray.benchmark.downloads import cache_folder
     from grnray.cli import app
+    from grnray.sweeps.downloads import cache_folder
 
     folder = order["key"] and cache_folder() / "jobs" / order["key"]
     if "parcels" in order:
-        from grnray.cluster.parcels import post
+        from grnray.runtime.cluster.parcels import post
 
         post(folder, order["parcels"], order["size"], order["patience"], order["bucket"])
     else:

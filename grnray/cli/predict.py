@@ -32,7 +32,7 @@ def command(
 ) -> None:
     """List the genes expected to change when others are knocked out or overexpressed."""
     from grnray.cli.tables import show
-    from grnray.storage.result import load
+    from grnray.run.network import load
 
     network = load(result)
     table = network.predict(

@@ -22,9 +22,9 @@ def command(
 ) -> None:
     """Write the report again, with scores if a gold standard is given."""
     from grnray.errors import InputError
+    from grnray.run.network import load
     from grnray.storage.location import Location
     from grnray.storage.output import is_stream
-    from grnray.storage.result import load
 
     destination = output or Location(result) / "report.html"
     is_file = not is_stream(destination)

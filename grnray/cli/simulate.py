@@ -82,7 +82,7 @@ def command(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier files.")] = False,
 ) -> None:
     """Simulate time courses from a random network, and write them with the true edges."""
-    from grnray.benchmark.simulate import simulate
+    from grnray.sweeps.simulate import simulate
 
     simulation = simulate(
         model,

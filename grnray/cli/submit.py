@@ -27,7 +27,7 @@ def command(
     bucket: Bucket = None,
 ) -> None:
     """Run infer or sweep on a cluster through the Ray Jobs API, and bring the results to -o."""
-    from grnray.cluster.jobs import UnreachableError
+    from grnray.runtime.cluster.jobs import UnreachableError
     from grnray.storage.location import Location
 
     name, *rest = words
@@ -76,9 +76,9 @@ def _check_options(parameters: Mapping[str, Any]) -> None:
 
 def _stage_infer(parameters: Mapping[str, Any], output: str | None, folder: Path) -> dict[str, Any]:
     """Check here what can be checked here: an object store may be open to the cluster alone."""
+    from grnray.cli.job_inputs import INFER_FILES, all_local, stage_infer
     from grnray.run.api import plan_of
     from grnray.run.folder import Folder
-    from grnray.submission.inputs import INFER_FILES, all_local, stage_infer
 
     staged = stage_infer(parameters, folder)
     if all_local(parameters[name] for name in INFER_FILES):
@@ -94,8 +94,8 @@ def _stage_infer(parameters: Mapping[str, Any], output: str | None, folder: Path
 
 
 def _stage_sweep(parameters: Mapping[str, Any], output: str | None, folder: Path) -> dict[str, Any]:
+    from grnray.cli.job_inputs import all_local, stage_sweep
     from grnray.cli.sweep import sweep_of
-    from grnray.submission.inputs import all_local, stage_sweep
 
     sweep = sweep_of(parameters)
     if all_local(file for entry in sweep.spec.datasets for file in entry.files.values()):

@@ -15,7 +15,7 @@ def command(
 ) -> None:
     """Rank the knockouts that would teach most about the network."""
     from grnray.cli.tables import show
-    from grnray.storage.result import load
+    from grnray.run.network import load
 
     network = load(result)
     table = network.suggest(top=top)

@@ -44,7 +44,7 @@ def command(
     quiet: options.Quiet = False,
 ) -> None:
     """Run data sets × methods × settings × seeds, and print mean scores with their spread."""
-    from grnray.schedule.progress import Progress
+    from grnray.runtime.progress import Progress
     from grnray.storage.location import Location
 
     sweep = sweep_of(context.params)

@@ -9,16 +9,16 @@ from grnray.data.arrays import Array
 from grnray.data.method_result import MethodResult
 from grnray.data.records import Summed, flattened
 from grnray.data.study import Observations
-from grnray.fit.screen import Start
+from grnray.dynamics.edges import EdgeRows, bayes_factors, edge_rows, edge_table
+from grnray.dynamics.ensemble import Ensemble, penalised_error, representatives
+from grnray.dynamics.fit.screen import Start
+from grnray.dynamics.hubs import Hubs
+from grnray.dynamics.inclusion import Inclusion
+from grnray.dynamics.likelihood import Fit
+from grnray.dynamics.regression import Model
+from grnray.dynamics.shared import Dynamics
 from grnray.methods.method import Effort
 from grnray.methods.stored import Members
-from grnray.model.dynamics import Dynamics
-from grnray.model.evidence import Fit
-from grnray.model.hubs import Hubs
-from grnray.model.regression import Model
-from grnray.posterior.edges import EdgeRows, bayes_factors, edge_rows, edge_table
-from grnray.posterior.ensemble import Ensemble, penalised_error, representatives
-from grnray.posterior.inclusion import Inclusion
 from grnray.settings import Settings
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple, Protocol
 from grnray.data.arrays import Arrays
 from grnray.data.method_result import MethodResult
 from grnray.data.study import Observations
-from grnray.fit.fitted import Fitted
+from grnray.dynamics.fit.fitted import Fitted
+from grnray.dynamics.steady_state import SteadyState
 from grnray.methods.stored import Drive, StoredNetwork
-from grnray.model.steady_state import SteadyState
+from grnray.runtime.work import Runner
 from grnray.settings import Settings
-from grnray.work import Runner
 
 
 class Effort(NamedTuple):

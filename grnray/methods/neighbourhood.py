@@ -9,9 +9,9 @@ import numpy as np
 from numpy.random import Generator
 
 from grnray.data.arrays import Array
-from grnray.fit.sampler import sample_linear
-from grnray.model.evidence import Fit, Regression, overlaps
-from grnray.posterior.inclusion import Inclusion, accumulate, empty_inclusion
+from grnray.dynamics.fit.sampler import sample_linear
+from grnray.dynamics.inclusion import Inclusion, accumulate, empty_inclusion
+from grnray.dynamics.likelihood import Fit, Regression, overlaps
 
 
 def linearised(regression: Regression, fit: Fit) -> Regression:

@@ -10,12 +10,12 @@ import numpy as np
 
 from grnray.data.arrays import Array, row_means
 from grnray.data.study import Observations
-from grnray.fit.screen import Start
-from grnray.model import constants
-from grnray.model.dynamics import Dynamics
-from grnray.model.features import ACTIVITY, LAG_SHIFT, NO_INPUT, SOURCE_SHIFT, hill
-from grnray.model.scales import Scale, UnitRange
-from grnray.model.steady_state import Relaxation, SteadyState, relax
+from grnray.dynamics import constants
+from grnray.dynamics.features import ACTIVITY, LAG_SHIFT, NO_INPUT, SOURCE_SHIFT, hill
+from grnray.dynamics.fit.screen import Start
+from grnray.dynamics.scales import Scale, UnitRange
+from grnray.dynamics.shared import Dynamics
+from grnray.dynamics.steady_state import Relaxation, SteadyState, relax
 
 UNMEASURED_LEVEL = 1.0
 """Where a regulator without expression of its own is said to rest."""

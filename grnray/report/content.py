@@ -12,7 +12,7 @@ import pandas as pd
 
 from grnray.data.arrays import Array
 from grnray.data.logic import named_logic
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.data.wording import count
 from grnray.report.document import numbers
 from grnray.report.layout import MOST_GENES, arrange, choose_genes, ends, within
@@ -27,7 +27,7 @@ _MISSING = 255
 """A course takes a byte per value: 0 to 254 span the gene's range, and this marks a gap."""
 
 
-def gather(network: Network) -> tuple[dict[str, Any], list[str]]:
+def gather(network: Result) -> tuple[dict[str, Any], list[str]]:
     """Return the data for the page's scripts, and sentences on what was left out."""
     names = pd.Index(network.study.genes)
     edges = network.edges.reset_index(drop=True).assign(
@@ -59,7 +59,7 @@ def gather(network: Network) -> tuple[dict[str, Any], list[str]]:
     return data, left_out
 
 
-def _symbols(network: Network, genes: Sequence[str]) -> list[str]:
+def _symbols(network: Result, genes: Sequence[str]) -> list[str]:
     """Empty where a gene has none of its own, and an empty list if no gene has."""
     symbols = network.study.symbols
     return ["" if symbols.get(gene, gene) == gene else symbols[gene] for gene in genes if symbols]
@@ -115,7 +115,7 @@ def _edges(
     }
 
 
-def _logic(network: Network, names: pd.Index) -> dict[str, Any]:
+def _logic(network: Result, names: pd.Index) -> dict[str, Any]:
     study = network.study
     logic = named_logic(network.methods.values(), study.genes, network.cut(), study.symbols).head(
         MAX_EDGES
@@ -146,7 +146,7 @@ def _cuts(edges: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _set_aside(network: Network, left_out: list[str]) -> list[dict[str, Any]]:
+def _set_aside(network: Result, left_out: list[str]) -> list[dict[str, Any]]:
     causes = network.study.summary.get("set_aside", {})
     if total := sum(map(len, causes.values())):
         left_out.append(
@@ -158,7 +158,7 @@ def _set_aside(network: Network, left_out: list[str]) -> list[dict[str, Any]]:
     ]
 
 
-def _courses(network: Network, by_interest: Array, left_out: list[str]) -> dict[str, Any]:
+def _courses(network: Result, by_interest: Array, left_out: list[str]) -> dict[str, Any]:
     """Measured and fitted values as bytes: [gene, measured and each method, point].
 
     A regulator without a measured value has its activity in their place.
@@ -203,7 +203,7 @@ def _courses(network: Network, by_interest: Array, left_out: list[str]) -> dict[
     }
 
 
-def _searches(network: Network, by_interest: Array, left_out: list[str]) -> list[dict[str, Any]]:
+def _searches(network: Result, by_interest: Array, left_out: list[str]) -> list[dict[str, Any]]:
     searches = []
     for method, result in network.methods.items():
         steps = result.convergence

@@ -9,7 +9,7 @@ import pandas as pd
 
 from grnray.analysis.conditions import conditions_of
 from grnray.analysis.drivers import driver_courses, drivers
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.errors import InputError
 from grnray.machine import in_threads
 from grnray.report.document import numbers
@@ -25,9 +25,7 @@ _REFERENCE = re.compile(r"(?<![a-z])(wt|wild.?type|control|mock|untreated)(?![a-
 _NUMBERS = ("q", "onset", "onset_low", "onset_high", "peak", "change")
 
 
-def gather_drivers(
-    network: Network, left_out: list[str]
-) -> tuple[dict[str, Any] | None, list[str]]:
+def gather_drivers(network: Result, left_out: list[str]) -> tuple[dict[str, Any] | None, list[str]]:
     """Return the data for the page's scripts, if there is a regulon, and notes on its grounds."""
     if not (network.calibrated or len(network.study.observations.prior)):
         return None, [

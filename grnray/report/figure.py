@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from grnray.data.arrays import Array
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.data.wording import count
 from grnray.errors import InputError
 from grnray.report import layout
@@ -22,7 +22,7 @@ from grnray.storage.output import write_output
 MOST_EDGES = 800
 _FORMATS = (".svg", ".pdf", ".png")
 _INK = "#3d4b5c"
-_CREATOR = "grnray Network.plot"
+_CREATOR = "grnray Result.plot"
 _SIGNS: dict[int, dict[str, Any]] = {
     1: {"label": "activates", "color": "#1f6fb2", "linestyle": "-", "marker": ">"},
     -1: {"label": "represses", "color": "#cf4a1c", "linestyle": (0, (4, 2.2)), "marker": "|"},
@@ -39,7 +39,7 @@ class _ShownFigure(Figure):
 
 
 def plot(
-    network: Network,
+    network: Result,
     edges: pd.DataFrame,
     gene: str | None,
     path: "Source | None",

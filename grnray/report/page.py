@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.report import summary
 from grnray.report.content import gather
 from grnray.report.document import render
@@ -22,7 +22,7 @@ _LONGEST_VALUE = 160
 
 
 def write_report(
-    network: Network, destination: Source, gold: Any = None, *, overwrite: bool = False
+    network: Result, destination: Source, gold: Any = None, *, overwrite: bool = False
 ) -> None:
     """Write the report to the file `destination`. `gold` is whatever `evaluate` takes.
 
@@ -31,7 +31,7 @@ def write_report(
     write_output(destination, _page(network, gold), overwrite, is_report)
 
 
-def _page(network: Network, gold: Any) -> bytes:
+def _page(network: Result, gold: Any) -> bytes:
     data, left_out = gather(network)
     hubs = summary.top_regulators(network, 8)
     data["drivers"], driver_notes = gather_drivers(network, left_out)

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnray.benchmark.comparison import compare
-from grnray.benchmark.evaluate import evaluate
-from grnray.data.network import Network
+from grnray.analysis.comparison import compare
+from grnray.analysis.evaluate import evaluate
+from grnray.data.result import Result
 from grnray.data.wording import count
 from grnray.report.document import numbers
 from grnray.report.summary import MEASURE_LABELS
@@ -16,7 +16,7 @@ _SHOWN = ("aupr", "chance", "auroc", "precision", "sensitivity", "f_score", "sig
 _MOST_POINTS = 1_000
 
 
-def score(network: Network, gold: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+def score(network: Result, gold: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the measures and a sentence for the page, and the curves for its scripts."""
     measures, ranking = evaluate(network, gold), compare(network, gold).ranking
     verdict = f"The gold standard has {count(measures['true_edges'], 'edge')}"

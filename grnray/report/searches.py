@@ -1,6 +1,6 @@
 """What the charts of a method's search show, in words."""
 
-from grnray.data.network import Network
+from grnray.data.result import Result
 
 _PENALISED = "Penalised RMS error (s.d. of the gene)"
 _BEST = "Each target's best so far, raised by the cost of its inputs and averaged over the targets."
@@ -30,7 +30,7 @@ _WORDS = {
 }
 
 
-def search_words(network: Network, method: str) -> dict[str, str]:
+def search_words(network: Result, method: str) -> dict[str, str]:
     """The titles of the axes `step` and `error`, and the `reading` of the curve."""
     settings = network.run["settings"]
     unknown = "Step of the search", "Error", "The best error so far, as the method measures it."

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.data.wording import count
 
 METHOD_LABELS = {"hscvfnt": "Neural trees", "fcm": "Cognitive maps"}
@@ -22,7 +22,7 @@ MEASURE_LABELS = {
 }
 
 
-def describe_run(network: Network) -> str:
+def describe_run(network: Result) -> str:
     """The size of the experiment and how it was analysed, in one line."""
     observations = network.study.observations
     series = observations.series()
@@ -34,7 +34,7 @@ def describe_run(network: Network) -> str:
     return f"{', '.join(parts)}; {methods}, {settings['preset']} preset, seed {settings['seed']}"
 
 
-def verdict(network: Network) -> str:
+def verdict(network: Result) -> str:
     """How many edges were selected, and how many of those are expected to be false."""
     confidence = network.cut()["confidence"]
     selected = (
@@ -60,7 +60,7 @@ def verdict(network: Network) -> str:
     )
 
 
-def top_regulators(network: Network, limit: int) -> pd.DataFrame:
+def top_regulators(network: Result, limit: int) -> pd.DataFrame:
     """The regulators with the most selected `targets`, and how many of those each `represses`."""
     edges = network.cut()
     counts = (edges["sign"] < 0).groupby(edges["regulator"], sort=False).agg(["size", "sum"])
@@ -68,7 +68,7 @@ def top_regulators(network: Network, limit: int) -> pd.DataFrame:
     return counts.sort_values("targets", ascending=False, kind="stable").head(limit)
 
 
-def least_stable(network: Network, limit: int) -> list[Any]:
+def least_stable(network: Result, limit: int) -> list[Any]:
     """The selected edges that most refits of a validation did not select, the rarest first."""
     if network.validation is None:
         return []
@@ -76,11 +76,11 @@ def least_stable(network: Network, limit: int) -> list[Any]:
     return list(edges.sort_values("stability", kind="stable").head(limit).itertuples())
 
 
-def as_text(network: Network) -> str:
+def as_text(network: Result) -> str:
     return "\n".join([f"Network of {describe_run(network)}.", *_findings(network)])
 
 
-def as_html(network: Network) -> str:
+def as_html(network: Result) -> str:
     lines = "".join(f"<p>{escape(line)}</p>" for line in _findings(network))
     table = network.edges.head(10).to_html(index=False, float_format="{:.3g}".format, border=0)
     return (
@@ -89,7 +89,7 @@ def as_html(network: Network) -> str:
     )
 
 
-def _findings(network: Network) -> list[str]:
+def _findings(network: Result) -> list[str]:
     hubs, symbols = top_regulators(network, 5)["targets"], network.study.symbols
     listed = ", ".join(
         f"{symbols.get(str(gene), gene)} ({targets:,})" for gene, targets in hubs.items()

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from grnray.data.network import Network
+from grnray.inputs.readers.settings import build, gather, load_settings, refuse
 from grnray.methods.registry import methods_of
-from grnray.readers.settings import build, gather, load_settings, refuse
 from grnray.run.cost import ALONE, affordable, estimate, gibibytes, pace
 from grnray.run.driver import run
 from grnray.run.folder import Folder
+from grnray.run.network import Network
 from grnray.run.place import check_place, local_place
 from grnray.run.plan import Plan, make_plan
-from grnray.schedule.progress import Progress, duration
+from grnray.runtime.progress import Progress, duration
 from grnray.settings import Settings
 from grnray.settings.data import DataSettings
 from grnray.settings.scope import IF_DEFAULT
@@ -81,7 +81,7 @@ def infer(
         _show_cost(plan, workers, serial)
         return None
     place: dict[str, Any] = {"workers": workers, "serial": serial, "address": address}
-    return run(plan, output, overwrite=overwrite, quiet=quiet, **place)
+    return Network.of(run(plan, output, overwrite=overwrite, quiet=quiet, **place))
 
 
 def plan_of(options: Mapping[str, Any]) -> Plan:

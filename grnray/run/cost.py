@@ -8,8 +8,8 @@ import numpy as np
 
 from grnray.data.study import Study
 from grnray.data.wording import count
+from grnray.dynamics.fit.estimate import cpu_seconds
 from grnray.errors import InputError
-from grnray.fit.estimate import cpu_seconds
 from grnray.machine import granted_memory
 from grnray.methods.registry import methods_of
 from grnray.settings import Settings

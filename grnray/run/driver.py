@@ -9,25 +9,25 @@ from importlib import metadata
 from typing import Any
 
 from grnray import __version__
-from grnray.calibration.calibrate import calibrate
-from grnray.cluster.packages import NEEDED
-from grnray.cluster.signals import sigterm_as_interrupt
+from grnray.combine.calibrate import calibrate
+from grnray.combine.merge import merge
 from grnray.data.activities import RegulatorActivities
 from grnray.data.method_result import MethodResult
-from grnray.data.network import Network
-from grnray.fit.estimate import estimate
+from grnray.data.result import Result
+from grnray.dynamics.fit.estimate import estimate
 from grnray.run import remarks
 from grnray.run.columns import with_extras
 from grnray.run.cost import affordable
 from grnray.run.folder import Folder
-from grnray.run.merge import merge
 from grnray.run.place import check_place, open_backend
 from grnray.run.plan import Plan
-from grnray.schedule.checkpoints import Checkpoints
-from grnray.schedule.progress import Progress
-from grnray.schedule.scheduler import Scheduler
-from grnray.schedule.together import together
-from grnray.schedule.worker import one_thread
+from grnray.runtime.checkpoints import Checkpoints
+from grnray.runtime.cluster.packages import NEEDED
+from grnray.runtime.cluster.signals import sigterm_as_interrupt
+from grnray.runtime.progress import Progress
+from grnray.runtime.scheduler import Scheduler
+from grnray.runtime.together import together
+from grnray.runtime.worker import one_thread
 from grnray.storage.location import Source
 
 
@@ -41,7 +41,7 @@ def run(
     address: str | None = None,
     overwrite: bool = False,
     quiet: bool = False,
-) -> Network:
+) -> Result:
     """Carry out a plan, or load its result if `output` holds it already."""
     check_place(workers, serial, address)
     affordable(plan.study, plan.settings, None)
@@ -80,7 +80,7 @@ def run(
     return network
 
 
-def infer_with(plan: Plan, runner: Scheduler, progress: Progress) -> Network:
+def infer_with(plan: Plan, runner: Scheduler, progress: Progress) -> Result:
     if not all(method.compiled() for method in plan.methods):
         progress.say("A first run compiles its kernels, which takes about half a minute.")
     settings, study = plan.settings, plan.study
@@ -97,7 +97,7 @@ def infer_with(plan: Plan, runner: Scheduler, progress: Progress) -> Network:
         "notes": [*study.notes, *notes],
         "estimates": estimates,
     }
-    return Network(edges, study, results, record, activities)
+    return Result(edges, study, results, record, activities)
 
 
 def _run_methods(

@@ -8,16 +8,17 @@ from functools import partial
 from typing import Any
 
 from grnray import __version__
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.errors import InputError, RunError
+from grnray.inputs.readers.settings import build, gather
 from grnray.methods.registry import METHODS
-from grnray.readers.settings import build, gather
-from grnray.schedule.checkpoints import remove_checkpoints
+from grnray.report.page import write_report
+from grnray.runtime.checkpoints import remove_checkpoints
 from grnray.settings.scope import unused
 from grnray.storage.authorship import of_result
 from grnray.storage.location import PARTIAL, Location, Source
 from grnray.storage.lock import exclusive
-from grnray.storage.result import FORMAT_VERSION, edges_text, load, result_files, save
+from grnray.storage.result import FORMAT_VERSION, edges_text, read_result, result_files, save
 from grnray.storage.staging import STAGING, current, replacing, settle
 from grnray.storage.validation import validation_files
 
@@ -27,7 +28,7 @@ _UNFINISHED = "unfinished.json"
 """Says whose checkpoints the folder holds. `run.json` says whose result it holds."""
 
 
-def other_version(network: Network) -> str | None:
+def other_version(network: Result) -> str | None:
     """The grnray that wrote a loaded result, unless it is this one."""
     theirs, ours = network.run.get("versions", {}).get("grnray"), __version__
     if theirs != ours:
@@ -68,16 +69,16 @@ class Folder:
         """False only for a finished, tidy folder, which may then be read-only."""
         return not self.finished() or self._resumes() or (self.location / STAGING).exists()
 
-    def reuse(self, say: Callable[[str], None], report: bool = True) -> Network:
+    def reuse(self, say: Callable[[str], None], report: bool = True) -> Result:
         """Load the finished result. Say if another version wrote it, and restore what can be."""
-        network = load(self.location)
+        network = read_result(self.location)
         if writer := other_version(network):
             say(f"{self.location} was written by {writer}. --overwrite runs it with this one.")
         restorers: dict[str, Callable[[Location], None]] = {
             "edges.tsv": lambda file: file.write_bytes(edges_text(network))
         }
         if report:
-            restorers["report.html"] = network.report
+            restorers["report.html"] = partial(write_report, network)
         for name, restore in restorers.items():
             if not (file := current(self.location, name)).exists():
                 try:
@@ -111,11 +112,11 @@ class Folder:
             (self.location / _UNFINISHED).write_bytes(json.dumps(self._identity).encode())
         return resumes
 
-    def finish(self, network: Network, report: bool = True) -> None:
+    def finish(self, network: Result, report: bool = True) -> None:
         """Write the result beside any old one, and then put it in its place."""
         with self._replacing() as staged:
-            write_report = partial(network.report, staged / "report.html")
-            save(network, staged, write_report if report else None)
+            page = partial(write_report, network, staged / "report.html")
+            save(network, staged, page if report else None)
 
     def receive(self, source: Location) -> None:
         """Finish with a copy of a result folder."""

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from grnray.cluster.presence import is_local
 from grnray.data.wording import count
 from grnray.errors import InputError
 from grnray.machine import granted_cpus
 from grnray.run.cost import Place, affordable, quickest
 from grnray.run.plan import Plan
 from grnray.run.priming import priming
-from grnray.schedule.backend import Backend, InProcess
-from grnray.schedule.pool import Pool
-from grnray.schedule.progress import Progress
+from grnray.runtime.backend import Backend, InProcess
+from grnray.runtime.cluster.presence import is_local
+from grnray.runtime.pool import Pool
+from grnray.runtime.progress import Progress
 
 
 def check_place(workers: int | None, serial: bool, address: str | None) -> None:
@@ -50,8 +50,8 @@ def open_backend(
                 yield held.enter_context(closing(Pool(workers)))
                 return
             progress.say(f"Starting Ray with {count(workers, 'worker')}.")
-        from grnray.cluster.backend import OnRay
-        from grnray.cluster.session import session
+        from grnray.runtime.cluster.backend import OnRay
+        from grnray.runtime.cluster.session import session
 
         held.enter_context(session(workers, address))
         backend = held.enter_context(closing(OnRay(workers, progress)))

@@ -7,15 +7,15 @@ from typing import Any
 
 from grnray.data.records import flattened
 from grnray.data.study import Study
+from grnray.dynamics.fit import estimate
 from grnray.errors import InputError
-from grnray.fit import estimate
+from grnray.inputs.prepare import prepare
+from grnray.inputs.readers.read import read
+from grnray.inputs.readers.settings import gather, load_settings
+from grnray.inputs.readers.source import is_file
+from grnray.inputs.readers.times import to_unit
 from grnray.methods.method import Method
 from grnray.methods.registry import methods_of
-from grnray.prepare import prepare
-from grnray.readers.read import read
-from grnray.readers.settings import gather, load_settings
-from grnray.readers.source import is_file
-from grnray.readers.times import to_unit
 from grnray.settings import Settings
 from grnray.storage.location import Location
 

@@ -6,10 +6,10 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 import numpy as np
 
 from grnray.data.study import Observations
-from grnray.fit.estimate import estimate
+from grnray.dynamics.fit.estimate import estimate
 from grnray.methods.method import Method
-from grnray.schedule.children import Child
-from grnray.schedule.serial import SerialRunner
+from grnray.runtime.children import Child
+from grnray.runtime.serial import SerialRunner
 from grnray.settings import Settings
 
 

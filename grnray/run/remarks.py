@@ -4,7 +4,7 @@ from typing import Any
 
 from grnray.data.study import Observations
 from grnray.data.wording import count, some
-from grnray.fit.summary import remedies
+from grnray.dynamics.fit.summary import remedies
 
 _NAMED_GROUPS = 5
 

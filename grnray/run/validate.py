@@ -9,30 +9,31 @@ import pandas as pd
 
 from grnray.analysis import checks, resampling
 from grnray.analysis.forecast import Trial, forecast_errors
-from grnray.cluster.signals import sigterm_as_interrupt
 from grnray.data.arrays import Array, stream
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.data.study import Observations
 from grnray.data.validation import Validation
+from grnray.dynamics import timeline
+from grnray.dynamics.regression import batches
 from grnray.errors import InputError
-from grnray.model import timeline
-from grnray.model.regression import batches
-from grnray.readers.settings import build, gather
+from grnray.inputs.readers.settings import build, gather
+from grnray.report.page import write_report
 from grnray.run.cost import affordable
 from grnray.run.driver import infer_with
 from grnray.run.folder import other_version
 from grnray.run.place import check_place, open_backend
 from grnray.run.plan import Plan
-from grnray.schedule.backend import Backend
-from grnray.schedule.checkpoints import Checkpoints
-from grnray.schedule.progress import Progress
-from grnray.schedule.scheduler import Scheduler
-from grnray.schedule.worker import one_thread
+from grnray.runtime.backend import Backend
+from grnray.runtime.checkpoints import Checkpoints
+from grnray.runtime.cluster.signals import sigterm_as_interrupt
+from grnray.runtime.progress import Progress
+from grnray.runtime.scheduler import Scheduler
+from grnray.runtime.worker import one_thread
 from grnray.settings import Settings
 from grnray.storage.authorship import is_report
 from grnray.storage.location import Location, Source
 from grnray.storage.lock import exclusive
-from grnray.storage.result import load
+from grnray.storage.result import read_result
 from grnray.storage.validation import save_validation
 
 _SHUFFLES = 1 << 20
@@ -41,7 +42,7 @@ _SHUFFLES = 1 << 20
 
 @sigterm_as_interrupt()
 def validate(
-    result: "Network | Source",
+    result: "Result | Source",
     *,
     folds: int = 5,
     workers: int | None = None,
@@ -58,7 +59,7 @@ def validate(
     check_place(workers, serial, address)
     if folds < 2:
         raise InputError(f"--folds must be at least 2, not {folds}.")
-    network = result if isinstance(result, Network) else load(result)
+    network = result if isinstance(result, Result) else read_result(result)
     if network.study.observations.covariation:
         raise InputError(
             "This result is of single cells. Its edges rest on all cells at once, and it does not "
@@ -74,7 +75,7 @@ def validate(
     with open_backend(plan, workers, serial, address, progress) as backend, one_thread():
         validation = _Refits(network, plan, backend, progress).judge(parts, left_out)
     object.__setattr__(network, "validation", validation)
-    if not isinstance(result, Network):
+    if not isinstance(result, Result):
         _keep(network, validation, Location(result), progress)
     return validation
 
@@ -82,7 +83,7 @@ def validate(
 class _Refits:
     """The runs of one validation. They take turns, and each has all the workers."""
 
-    def __init__(self, network: Network, plan: Plan, backend: Backend, progress: Progress) -> None:
+    def __init__(self, network: Result, plan: Plan, backend: Backend, progress: Progress) -> None:
         self._network, self._plan, self._backend, self._progress = network, plan, backend, progress
         self._observations = network.study.observations
         self._unmeasured = np.asarray(np.isnan(self._observations.values).all(axis=1))
@@ -113,7 +114,7 @@ class _Refits:
             found["shuffled_prior"] = checks.shuffled_prior(network, misled.prior, null)
         return checks.conclude(found, edges, [left_out, *self._caveats()])
 
-    def _infer(self, label: str, observations: Observations) -> Network:
+    def _infer(self, label: str, observations: Observations) -> Result:
         self._progress.say(f"{label}.")
         settings = _applicable(self._plan.settings, observations)
         plan = Plan(replace(self._plan.study, observations=observations), settings, {})
@@ -125,7 +126,7 @@ class _Refits:
             settings, self._backend, Checkpoints(None), progress, self._plan.study.genes
         )
 
-    def _forecast(self, fold: resampling.Fold, refit: Network) -> list[tuple[Array, Array]]:
+    def _forecast(self, fold: resampling.Fold, refit: Result) -> list[tuple[Array, Array]]:
         """Batches of the targets that have a measured regulator, each with its errors."""
         edges, genes = refit.cut(), pd.Index(refit.study.genes)
         regulator, target = (
@@ -167,18 +168,18 @@ def _applicable(settings: Settings, observations: Observations) -> Settings:
     return settings.model_copy(update={"dynamics": settings.dynamics.model_copy(update=untreated)})
 
 
-def _keep(network: Network, validation: Validation, folder: Location, progress: Progress) -> None:
+def _keep(network: Result, validation: Validation, folder: Location, progress: Progress) -> None:
     """A folder that can't take the outcome costs only a warning: the work is done."""
     report = folder / "report.html"
     try:
         with exclusive(folder):
-            if load(folder).run != network.run:
+            if read_result(folder).run != network.run:
                 raise InputError("Another result has taken this one's place.")
             save_validation(validation, folder, network.run)
             page = report.read_bytes() if report.exists() else b""
             if b'<dl id="scores">' in page:
                 progress.say(f"{report} keeps its scores. `grnray report --gold` adds this to it.")
             elif is_report(page):
-                network.report(report)
+                write_report(network, report)
     except (OSError, InputError) as error:
         warnings.warn(f"Could not keep all of the outcome in {folder}: {error}", stacklevel=4)

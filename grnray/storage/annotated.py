@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from grnray.data.network import Network
+from grnray.data.result import Result
 
 
-def to_anndata(network: Network) -> anndata.AnnData:
+def to_anndata(network: Result) -> anndata.AnnData:
     """See `Network.to_anndata`."""
     study, observations = network.study, network.study.observations
     genes, numbers = pd.Index(study.genes), np.arange(len(study.genes))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.errors import InputError
 from grnray.storage.location import Source
 from grnray.storage.output import STDOUT, write_output
@@ -27,7 +27,7 @@ _INTERACTIONS = {1: "activates", -1: "represses", 0: "regulates"}
 
 
 def export(
-    network: Network,
+    network: Result,
     path: Source,
     format: str,
     *,
@@ -77,7 +77,7 @@ def as_spreadsheet_text(names: pd.Series) -> pd.Series:
     return names.mask(names.str.lstrip(" ").str.startswith(_FORMULA_STARTS), "'" + names)
 
 
-def to_networkx(network: Network, edges: pd.DataFrame) -> "networkx.DiGraph":
+def to_networkx(network: Result, edges: pd.DataFrame) -> "networkx.DiGraph":
     """Every gene, and `edges` with their columns, an `interaction` and a `weight`."""
     import networkx
 
@@ -91,7 +91,7 @@ def to_networkx(network: Network, edges: pd.DataFrame) -> "networkx.DiGraph":
     return graph
 
 
-def _graphml(network: Network, edges: pd.DataFrame) -> bytes:
+def _graphml(network: Result, edges: pd.DataFrame) -> bytes:
     import networkx
 
     graph = to_networkx(network, edges)

@@ -1,4 +1,4 @@
-"""The result folder: write a `Network`, and bring it back. docs/result-format.md is its reference.
+"""The result folder: write a `Result`, and bring it back. docs/result-format.md is its reference.
 
 Only JSON, tab-separated text and Arrow are read, so loading runs no code from the folder.
 """
@@ -20,8 +20,8 @@ from pyarrow import csv
 from grnray.data.activities import RegulatorActivities
 from grnray.data.arrays import from_arrow, to_arrow
 from grnray.data.method_result import MethodResult
-from grnray.data.network import EDGE_COLUMNS, Network
 from grnray.data.records import from_table, restored, to_table
+from grnray.data.result import EDGE_COLUMNS, Result
 from grnray.data.study import Observations, Study
 from grnray.errors import InputError
 from grnray.machine import in_threads
@@ -51,7 +51,7 @@ def _methods(files: Iterable[str]) -> list[str]:
     return [found[1] for name in files if (found := _MODELS.fullmatch(name))]
 
 
-def save(network: Network, folder: Source, write_report: Callable[[], None] | None = None) -> None:
+def save(network: Result, folder: Source, write_report: Callable[[], None] | None = None) -> None:
     """Write the files, which threads encode. `run.json` goes last: it marks a finished result."""
     folder = Location(folder)
     (folder / "run.json").delete()
@@ -72,11 +72,8 @@ def save(network: Network, folder: Source, write_report: Callable[[], None] | No
     (folder / "run.json").write_bytes(_json_bytes(run))
 
 
-def load(folder: Source) -> Network:
-    """Open a result folder, wherever it has been moved. The input file is not needed.
-
-    If its `edges.tsv` was edited, a warning says how, and the edges are those that were inferred.
-    """
+def read_result(folder: Source) -> Result:
+    """Check every file against its checksum. An edited `edges.tsv` costs only a warning."""
     folder = Location(folder)
     run = _read_run(folder)
     digests = {name: digest for name, digest in run["files"].items() if name != "edges.tsv"}
@@ -95,7 +92,7 @@ def load(folder: Source) -> Network:
         warnings.warn(
             f"{file} {change}. grnray uses the edges as they were inferred. The same `grnray "
             "infer` command writes the file again if it is not there.",
-            stacklevel=2,
+            stacklevel=3,
         )
     return replace(network, validation=load_validation(folder, run))
 
@@ -109,7 +106,7 @@ def _with_checksum(encode: Callable[[], bytes]) -> tuple[bytes, str]:
     return content, _checksum(content)
 
 
-def _encoders(network: Network) -> Iterator[tuple[str, Callable[[], bytes]]]:
+def _encoders(network: Result) -> Iterator[tuple[str, Callable[[], bytes]]]:
     """For each file, a function that returns its bytes and touches no DataFrame."""
     study, edges = network.study, _plain_table(network.edges)
     yield "edges.tsv", partial(_text, edges, study)
@@ -132,7 +129,7 @@ def _plain_table(frame: pd.DataFrame) -> pa.Table:
     return pa.table({name: pa.array(column) for name, column in frame.items()})
 
 
-def edges_text(network: Network) -> bytes:
+def edges_text(network: Result) -> bytes:
     return _text(_plain_table(network.edges), network.study)
 
 
@@ -210,7 +207,7 @@ def _damaged(folder: Location, cause: str) -> InputError:
     )
 
 
-def _assemble(files: dict[str, bytes], run: dict[str, Any]) -> Network:
+def _assemble(files: dict[str, bytes], run: dict[str, Any]) -> Result:
     def table(name: str) -> pa.Table:
         found = pa.ipc.open_file(files[f"{name}.arrow"]).read_all()
         found.validate(full=True)
@@ -254,7 +251,7 @@ def _assemble(files: dict[str, bytes], run: dict[str, Any]) -> Network:
         if "activities.arrow" in files
         else None
     )
-    return Network(edges, study, methods, run, activities)
+    return Result(edges, study, methods, run, activities)
 
 
 def _parse_edges(content: bytes, methods: list[str]) -> pd.DataFrame:

@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from grnray.benchmark.datasets import PublicData, find
-from grnray.benchmark.recipe import Recipe
-from grnray.benchmark.simulate import run_recipe
 from grnray.data.expression import Expression
 from grnray.errors import InputError
-from grnray.readers.edges import read_edges
-from grnray.readers.read import read
+from grnray.inputs.readers.edges import read_edges
+from grnray.inputs.readers.read import read
 from grnray.settings.data import DataSettings
 from grnray.settings.validate import validated
+from grnray.sweeps.datasets import PublicData, find
+from grnray.sweeps.recipe import Recipe
+from grnray.sweeps.simulate import run_recipe
 from grnray.sweeps.spec import DataEntry, points
 
 

@@ -8,17 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from grnray.cluster.signals import sigterm_as_interrupt
-from grnray.data.network import Network
+from grnray.data.result import Result
 from grnray.errors import InputError, RunError
+from grnray.inputs.readers.settings import gather
 from grnray.machine import granted_cpus, granted_memory
-from grnray.readers.settings import gather
 from grnray.run import driver
 from grnray.run.cost import estimate
 from grnray.run.folder import Folder
 from grnray.run.place import check_place
 from grnray.run.plan import Plan, make_plan
-from grnray.schedule.progress import Progress
+from grnray.runtime.cluster.signals import sigterm_as_interrupt
+from grnray.runtime.progress import Progress
 from grnray.storage.location import Location, Source
 from grnray.sweeps import folder as sweep_folder
 from grnray.sweeps.cases import Case, Inputs
@@ -128,7 +128,7 @@ class Sweep:
             pending, ends = [run for run in self.runs if run not in table], []
             with closing(self._outcomes(pending, workers, serial, address)) as outcomes:
                 for (run, plan, gold), outcome in outcomes:
-                    if isinstance(outcome, Network):
+                    if isinstance(outcome, Result):
                         _save(_folder(folder, run, plan, True), outcome, self.spec.reports)
                     _record(table, run, outcome, gold, progress)
                     ends.append(time.monotonic())
@@ -153,16 +153,16 @@ class Sweep:
 
     def _outcomes(
         self, runs: list[Run], workers: int | None, serial: bool, address: str | None
-    ) -> Generator[tuple[Any, Network | Exception], None, None]:
+    ) -> Generator[tuple[Any, Result | Exception], None, None]:
         """Yield each (run, plan, gold standard) with what came of it, as the runs end."""
         plans = ((run, self._plan(run)) for run in runs)
         work = (((run, plan, self._inputs(run).gold), plan) for run, plan in plans)
         if serial or not runs:
             yield from ((key, _attempt(plan)) for key, plan in work)
             return
-        from grnray.cluster.presence import is_local
-        from grnray.cluster.session import session
-        from grnray.cluster.sweep import as_completed
+        from grnray.runtime.cluster.presence import is_local
+        from grnray.runtime.cluster.session import session
+        from grnray.runtime.cluster.sweep import as_completed
 
         if is_local(address):
             workers = min(workers or granted_cpus(), self._runs_in_memory(runs))
@@ -196,7 +196,7 @@ def _one_per_variant(runs: list[Run]) -> list[Run]:
     return list({(run.case, run.variant, run.settings.method): run for run in runs}.values())
 
 
-def _attempt(plan: Plan) -> Network | Exception:
+def _attempt(plan: Plan) -> Result | Exception:
     try:
         return driver.run(plan, serial=True, quiet=True)
     except Exception as error:  # whatever befalls one run, the others go on
@@ -208,7 +208,7 @@ def _folder(output: Source, run: Run, plan: Plan, overwrite: bool) -> Folder:
     return Folder(Location(output) / run.folder, plan.identity(), overwrite)
 
 
-def _save(folder: Folder, network: Network, report: bool) -> None:
+def _save(folder: Folder, network: Result, report: bool) -> None:
     """The sweep's own lock covers the folder."""
     folder.start()
     folder.finish(network, report=report)
@@ -217,11 +217,11 @@ def _save(folder: Folder, network: Network, report: bool) -> None:
 def _record(
     table: Table,
     run: Run,
-    outcome: Network | Exception,
+    outcome: Result | Exception,
     gold: pd.DataFrame | None,
     progress: Progress,
 ) -> None:
-    if isinstance(outcome, Network):
+    if isinstance(outcome, Result):
         try:
             return table.add(run, outcome, gold)
         except InputError as error:

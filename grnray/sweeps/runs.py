@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from itertools import product
 
 from grnray.errors import InputError
-from grnray.readers.settings import gather
+from grnray.inputs.readers.settings import gather
 from grnray.settings import Settings
 from grnray.settings.scope import IF_DEFAULT
 from grnray.sweeps.cases import Case, expand

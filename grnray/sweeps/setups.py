@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from grnray.errors import InputError
+from grnray.inputs.readers.settings import build, gather
 from grnray.methods.registry import methods_of
-from grnray.readers.settings import build, gather
 from grnray.settings import Settings
 from grnray.settings.scope import IF_DEFAULT, unused
 from grnray.sweeps.spec import DataEntry, Spec, Variant

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from grnray.errors import InputError
-from grnray.readers.settings import flatten, read_toml
+from grnray.inputs.readers.settings import flatten, read_toml
 from grnray.settings.base import Section
 from grnray.settings.validate import validated
 from grnray.storage.location import Location, Source

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from grnray.benchmark import fcm_measures
-from grnray.benchmark.evaluate import evaluate, is_map
-from grnray.data.network import Network
-from grnray.readers.settings import flatten
+from grnray.analysis import fcm_measures
+from grnray.analysis.evaluate import evaluate, is_map
+from grnray.data.result import Result
+from grnray.inputs.readers.settings import flatten
 from grnray.report.sweep import sweep_report
 from grnray.settings.scope import unused
 from grnray.sweeps.runs import Run
@@ -26,7 +26,7 @@ class Table:
     def __contains__(self, run: Run) -> bool:
         return bool(self._outcomes[run])
 
-    def add(self, run: Run, network: Network, gold: pd.DataFrame | None) -> None:
+    def add(self, run: Run, network: Result, gold: pd.DataFrame | None) -> None:
         outcome = {"status": "finished", "seconds": network.run["timings"]["total_seconds"]}
         if gold is not None:
             entry = run.case.entry

@@ -11,9 +11,9 @@ import pandas as pd
 
 import grnray
 from grnray.data.study import Observations
-from grnray.fit.estimate import estimate
+from grnray.dynamics.fit.estimate import estimate
 from grnray.run.api import plan_of
-from grnray.schedule.serial import SerialRunner
+from grnray.runtime.serial import SerialRunner
 from scripts.checks.organisms import aupr
 from scripts.checks.runs import Bench, infer, means
 

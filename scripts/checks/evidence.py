@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import grnray
-from grnray.readers.edges import read_edges
+from grnray.inputs.readers.edges import read_edges
 from scripts.checks.runs import Bench, beside_screen, infer, means, scores
 
 PAIR = ["regulator", "target"]

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 import grnray
+from grnray.inputs.readers.edges import read_edges
 from grnray.methods.registry import methods_of
-from grnray.readers.edges import read_edges
-from grnray.schedule.serial import SerialRunner
+from grnray.runtime.serial import SerialRunner
 from grnray.settings import Settings
 from scripts.checks.runs import (
     FAMILIES,

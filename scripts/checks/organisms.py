@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.metrics import average_precision_score
 
 import grnray
-from grnray.readers.edges import read_edges
+from grnray.inputs.readers.edges import read_edges
 from scripts.checks.runs import infer
 
 PAIR = ["regulator", "target"]

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 import grnray
-from grnray.model.hubs import logistic
-from grnray.readers.edges import read_edges
-from grnray.regulons.learn import learn
-from grnray.schedule.serial import SerialRunner
+from grnray.dynamics.hubs import logistic
+from grnray.evidence.regulons.learn import learn
+from grnray.inputs.readers.edges import read_edges
+from grnray.runtime.serial import SerialRunner
 from scripts.checks.organisms import FOLDERS, PAIR, SIX, Organism, Split, aupr, on_pairs
 from scripts.checks.runs import Bench, infer, means
 

@@ -7,16 +7,16 @@ from unittest.mock import patch
 
 import pandas as pd
 
-from grnray.calibration.calibrate import calibrate
+from grnray.combine.calibrate import calibrate
 from grnray.data.arrays import stream
 from grnray.data.records import averaged, gathered
 from grnray.data.study import Observations
-from grnray.fit import gibbs
-from grnray.fit.fitted import Fitted
-from grnray.model.constants import Stream
-from grnray.model.hubs import Hubs
-from grnray.model.regression import Model
-from grnray.posterior.edges import edge_rows, edge_table
+from grnray.dynamics.constants import Stream
+from grnray.dynamics.edges import edge_rows, edge_table
+from grnray.dynamics.fit import gibbs
+from grnray.dynamics.fit.fitted import Fitted
+from grnray.dynamics.hubs import Hubs
+from grnray.dynamics.regression import Model
 from grnray.settings import Settings
 
 

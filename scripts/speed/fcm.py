@@ -16,7 +16,7 @@ from grnray.data.arrays import Array
 from grnray.data.study import Observations
 from grnray.methods.fcm.constants import EDGE_WEIGHT, STEEPNESS
 from grnray.methods.fcm.paper.method import PublishedMaps
-from grnray.schedule.serial import SerialRunner
+from grnray.runtime.serial import SerialRunner
 from grnray.settings import Settings
 
 GENES, POINTS = 100, 11

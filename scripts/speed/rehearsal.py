@@ -23,11 +23,11 @@ import ray
 from ray._private import services
 
 from grnray.cli.app import app
-from grnray.cluster.backend import OnRay
-from grnray.cluster.start import environment, start
-from grnray.schedule.children import warm_child
+from grnray.runtime.children import warm_child
+from grnray.runtime.cluster.backend import OnRay
+from grnray.runtime.cluster.start import environment, start
 from scripts.speed import understudy
-from tests.cluster.loopback import loopback_cluster
+from tests.runtime.cluster.loopback import loopback_cluster
 
 NODES = 2
 _ARCHIVES = 6
@@ -35,7 +35,7 @@ _ARCHIVES = 6
 _HERE = Path(__file__).parent
 _STORE = {"object_store_memory": 2 << 30}
 _CONFIG = {
-    "preload_python_modules": [understudy.__name__, "grnray.cluster.actors"],
+    "preload_python_modules": [understudy.__name__, "grnray.runtime.cluster.actors"],
     "enable_worker_prestart": True,
     "kill_idle_workers_interval_ms": 0,
     "worker_register_timeout_seconds": 900,

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from grnray.schedule import worker
-from grnray.schedule.stage import Stage
+from grnray.runtime import worker
+from grnray.runtime.stage import Stage
 
 RECORDING = "GRNRAY_RECORDING"
 """A process that imports this module plays back the folder that this variable names."""

@@ -8,10 +8,10 @@ import pytest
 
 import grnray
 from grnray.analysis import counterfactual
+from grnray.dynamics.features import columns
 from grnray.errors import InputError
 from grnray.methods.stored import Members, StoredNetwork
-from grnray.model.features import columns
-from tests.model import twins
+from tests.dynamics import twins
 
 
 def test_stored_inputs_are_those_of_the_fit():

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from grnray.dynamics.steady_state import SteadyState
 from grnray.errors import InputError
 from grnray.methods.registry import decoder_of
-from grnray.model.steady_state import SteadyState
 from tests.report.networks import make_network
 
 

@@ -5,8 +5,8 @@ import sys
 from typer.testing import CliRunner
 
 from grnray.cli.app import app
-from tests.readers import experiment
-from tests.readers.experiment import SAVED, write
+from tests.inputs.readers import experiment
+from tests.inputs.readers.experiment import SAVED, write
 
 
 def test_inspect_shows_the_series_and_obeys_the_options(tmp_path):

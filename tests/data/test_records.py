@@ -8,7 +8,7 @@ import pytest
 
 from grnray.data.arrays import Array
 from grnray.data.records import Summed, averaged, flattened, from_table, gathered, to_table
-from grnray.model.regression import Noise
+from grnray.dynamics.regression import Noise
 
 
 class Leaf(NamedTuple):

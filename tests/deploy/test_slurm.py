@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from grnray.cluster.local import private_environment
+from grnray.runtime.cluster.local import private_environment
 from tests.conftest import ROOT
 from tests.sweeps.specs import write_spec
 

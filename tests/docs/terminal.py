@@ -15,8 +15,8 @@ import pandas as pd
 import pytest
 import typer.main
 
-from grnray.benchmark.datasets import find
 from grnray.cli.app import app
+from grnray.sweeps.datasets import find
 from tests.conftest import ROOT
 from tests.driving import in_process
 

@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 
 import grnray
-from tests.cells.population import counted, population
 from tests.conftest import ROOT
 from tests.docs.pages import PAGES, blocks, each
 from tests.docs.terminal import Terminal
 from tests.driving import simulation
+from tests.inputs.cells.population import counted, population
 
 TUTORIAL = ROOT / "docs" / "tutorial.md"
 

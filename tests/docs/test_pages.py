@@ -5,7 +5,7 @@ import re
 import yaml
 
 import grnray
-from grnray.readers.settings import flatten
+from grnray.inputs.readers.settings import flatten
 from scripts import reference
 from tests.conftest import ROOT
 from tests.docs.pages import PAGES, each, prose

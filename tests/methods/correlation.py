@@ -9,9 +9,9 @@ from grnray.data.arrays import Array
 from grnray.data.method_result import MethodResult
 from grnray.data.records import flattened, gathered, restored
 from grnray.data.study import Observations
+from grnray.dynamics.regression import batches
+from grnray.dynamics.steady_state import Relaxation, relax
 from grnray.methods.method import Effort, Method
-from grnray.model.regression import batches
-from grnray.model.steady_state import Relaxation, relax
 
 
 class Lines(NamedTuple):

@@ -8,9 +8,10 @@ import pytest
 import grnray
 from grnray.errors import InputError
 from grnray.methods.registry import METHODS
-from grnray.storage.result import load, save
+from grnray.run.network import load
+from grnray.storage.result import save
 from tests.driving import in_process, write_experiment
-from tests.fit.experiments import APART, PAIRS, best_pairs, confidences, infer, planted
+from tests.dynamics.fit.experiments import APART, PAIRS, best_pairs, confidences, infer, planted
 from tests.methods.correlation import Correlation
 from tests.report.networks import data_of
 from tests.sweeps.specs import QUICK, write_spec

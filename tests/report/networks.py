@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from grnray.combine.merge import merge
 from grnray.data.activities import RegulatorActivities
 from grnray.data.method_result import MethodResult
-from grnray.data.network import Network
 from grnray.data.study import Observations, Study
 from grnray.methods.registry import methods_of
 from grnray.run.columns import with_extras
-from grnray.run.merge import merge
+from grnray.run.network import Network
 from grnray.settings import Settings
 
 AWKWARD_NAMES = (

@@ -8,7 +8,7 @@ import typer.main
 
 import grnray
 from grnray.cli.app import app
-from grnray.readers.settings import gather
+from grnray.inputs.readers.settings import gather
 from grnray.run import api
 from grnray.settings.data import DataSettings
 from tests.conftest import ROOT

@@ -39,7 +39,7 @@ WITH_A_CHILD = """
 import signal, sys
 from grnray.cli.app import main
 from grnray.run import cost, place
-from grnray.schedule import pool
+from grnray.runtime import pool
 
 def ready_child(start=pool.warm_child):
     child = start()

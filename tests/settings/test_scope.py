@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 
 import grnray
-from grnray.readers.settings import build, flatten
+from grnray.inputs.readers.settings import build, flatten
 from grnray.run import driver
 from grnray.run.plan import make_plan
 from grnray.settings import Settings
 from grnray.settings.scope import scopes, unused
-from tests.fit.experiments import planted
+from tests.dynamics.fit.experiments import planted
 
 OTHER = {
     "max_lag": 1,

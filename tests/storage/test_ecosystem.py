@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from grnray.errors import InputError
-from grnray.readers.edges import read_edges
+from grnray.inputs.readers.edges import read_edges
 from tests.report.networks import make_cascade, make_network, with_symbols
 
 

@@ -35,7 +35,7 @@ def test_every_format_has_its_predictions_pinned():
 LATER_RELEASE = """
 import numpy as np
 from grnray.methods.fcm import constants as published
-from grnray.model import constants
+from grnray.dynamics import constants
 
 for module in (constants, published):  # before any other module has read them
     for name, value in list(vars(module).items()):

@@ -8,8 +8,9 @@ import pytest
 
 from grnray.data.records import flattened
 from grnray.errors import InputError
+from grnray.run.network import load
 from grnray.storage.location import Location
-from grnray.storage.result import FORMAT_VERSION, load, result_files, save
+from grnray.storage.result import FORMAT_VERSION, result_files, save
 from tests.report.networks import AWKWARD_NAMES, make_network
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from grnray.benchmark.simulate import simulate
+from grnray.sweeps.simulate import simulate
 
 QUICK = """
 seeds = 2

@@ -113,10 +113,10 @@ def test_a_subset_of_a_public_data_set_and_a_fronts_combinations(data, tmp_path,
 
 
 def test_ray_gives_the_serial_bytes_and_survives_a_dead_worker(spec, tmp_path, monkeypatch):
-    from grnray.cluster.session import session
-    from grnray.cluster.sweep import as_completed
+    from grnray.runtime.cluster.session import session
+    from grnray.runtime.cluster.sweep import as_completed
 
-    monkeypatch.setattr("grnray.cluster.sweep._RETRIES", 1)
+    monkeypatch.setattr("grnray.runtime.cluster.sweep._RETRIES", 1)
 
     def die(deaths):
         with (tmp_path / f"lives-{deaths}").open("a") as lives:

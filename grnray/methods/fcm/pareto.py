@@ -6,8 +6,8 @@
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.jit.chance import draw
-from grnray.jit.compiled import kernel
+from grnray.runtime.jit.chance import draw
+from grnray.runtime.jit.compiled import kernel
 
 
 @kernel

@@ -8,8 +8,6 @@ import numpy as np
 from numpy.random import Generator
 
 from grnray.data.arrays import Array
-from grnray.jit.chance import draw
-from grnray.jit.compiled import kernel
 from grnray.methods.hscvfnt.tree import (
     EMPTY,
     Grammar,
@@ -19,6 +17,8 @@ from grnray.methods.hscvfnt.tree import (
     splice,
     subtree_end,
 )
+from grnray.runtime.jit.chance import draw
+from grnray.runtime.jit.compiled import kernel
 
 
 @kernel

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.jit.compiled import kernel
+from grnray.runtime.jit.compiled import kernel
 
 EMPTY = -1
 

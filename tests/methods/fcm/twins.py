@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from grnray.data.study import Observations
 from grnray.methods.fcm.paper.method import PublishedMaps
-from grnray.schedule.serial import SerialRunner
+from grnray.runtime.serial import SerialRunner
 from grnray.settings import Settings
 
 

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from grnray.data.arrays import Array
+from grnray.dynamics.ensemble import Ensemble
 from grnray.methods.fcm.pareto import standing
-from grnray.posterior.ensemble import Ensemble
 
 Rows: TypeAlias = Ensemble
 """The ensembles of several targets: each field has the target as one more first axis."""

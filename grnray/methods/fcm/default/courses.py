@@ -21,14 +21,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from grnray.data.arrays import Array, frozen
-from grnray.fit.screen import Start
-from grnray.jit.compiled import kernel
-from grnray.model import constants
-from grnray.model.constants import HILL, THRESHOLDS
-from grnray.model.evidence import Fit
-from grnray.model.features import SHAPES, decode
-from grnray.model.kalman import Filter
-from grnray.model.regression import Model
+from grnray.dynamics import constants
+from grnray.dynamics.constants import HILL, THRESHOLDS
+from grnray.dynamics.features import SHAPES, decode
+from grnray.dynamics.fit.screen import Start
+from grnray.dynamics.kalman import Filter
+from grnray.dynamics.likelihood import Fit
+from grnray.dynamics.regression import Model
+from grnray.runtime.jit.compiled import kernel
 
 
 class Beliefs(NamedTuple):

@@ -17,8 +17,17 @@ from numpy.random import Generator
 from grnray.data.arrays import Array, stream
 from grnray.data.records import gathered
 from grnray.data.study import Observations
-from grnray.fit.linear import fit_linear
-from grnray.fit.screen import ShortLists, Start
+from grnray.dynamics import constants
+from grnray.dynamics.constants import Stream
+from grnray.dynamics.ensemble import Ensemble, empty_ensemble, shares
+from grnray.dynamics.features import SOURCE_SHIFT
+from grnray.dynamics.fit.linear import fit_linear
+from grnray.dynamics.fit.screen import ShortLists, Start
+from grnray.dynamics.inclusion import Inclusion
+from grnray.dynamics.likelihood import Fit
+from grnray.dynamics.proposals import pick
+from grnray.dynamics.regression import batches, model_of
+from grnray.dynamics.shared import Dynamics
 from grnray.methods import findings
 from grnray.methods.fcm.default import archive as rows
 from grnray.methods.fcm.default import search
@@ -27,15 +36,6 @@ from grnray.methods.fcm.default.courses import Beliefs, Courses, Messages
 from grnray.methods.fcm.default.result import MapFindings, conclude
 from grnray.methods.fcm.default.row import fit_row
 from grnray.methods.neighbourhood import explore, judged_alone, linearised
-from grnray.model import constants
-from grnray.model.constants import Stream
-from grnray.model.dynamics import Dynamics
-from grnray.model.evidence import Fit
-from grnray.model.features import SOURCE_SHIFT
-from grnray.model.regression import batches, model_of
-from grnray.posterior.ensemble import Ensemble, empty_ensemble, shares
-from grnray.posterior.inclusion import Inclusion
-from grnray.posterior.proposals import pick
 from grnray.settings import Settings
 
 

@@ -9,17 +9,17 @@ from grnray.data.arrays import Array, Arrays
 from grnray.data.method_result import MethodResult
 from grnray.data.records import gathered, restored
 from grnray.data.study import Observations
-from grnray.fit.fitted import Fitted
-from grnray.jit.kernel_cache import is_cached
+from grnray.dynamics.constants import ROW_SWEEPS
+from grnray.dynamics.fit.fitted import Fitted
+from grnray.dynamics.steady_state import SteadyState
 from grnray.methods import findings
 from grnray.methods.fcm.default import row, search
 from grnray.methods.fcm.default.islands import SparseIslands
 from grnray.methods.method import Effort, Method
 from grnray.methods.stored import Drive, StoredNetwork
-from grnray.model.constants import ROW_SWEEPS
-from grnray.model.steady_state import SteadyState
+from grnray.runtime.jit.kernel_cache import is_cached
+from grnray.runtime.work import Runner
 from grnray.settings import Settings
-from grnray.work import Runner
 
 
 class StoredMaps(NamedTuple):

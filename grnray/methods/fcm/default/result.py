@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.fit.screen import Start
+from grnray.dynamics.ensemble import Ensemble, describe, penalised_error
+from grnray.dynamics.features import decode
+from grnray.dynamics.fit.screen import Start
+from grnray.dynamics.inclusion import Inclusion
+from grnray.dynamics.regression import Model
 from grnray.methods import findings
 from grnray.methods.fcm.constants import STEEPNESS
 from grnray.methods.fcm.default import row
-from grnray.model.features import decode
-from grnray.model.regression import Model
-from grnray.posterior.ensemble import Ensemble, describe, penalised_error
-from grnray.posterior.inclusion import Inclusion
 from grnray.settings import Settings
 
 

@@ -6,9 +6,9 @@
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.jit.compiled import kernel, vector_kernel
-from grnray.model.constants import BIAS_RIDGE
-from grnray.model.evidence import BIAS, Fit, Regression, descend
+from grnray.dynamics.constants import BIAS_RIDGE
+from grnray.dynamics.likelihood import BIAS, Fit, Regression, descend
+from grnray.runtime.jit.compiled import kernel, vector_kernel
 
 
 @vector_kernel

@@ -6,12 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from grnray.data.arrays import Array
-from grnray.jit.compiled import kernel
-from grnray.methods.fcm.default.row import fit_row, length
-from grnray.methods.fcm.pareto import standing, survival_order, tournament
-from grnray.model.constants import BROOD, MAP_CROSSOVER, TOURNAMENTS
-from grnray.model.evidence import Fit, Regression, overlaps
-from grnray.posterior.ensemble import (
+from grnray.dynamics.constants import BROOD, MAP_CROSSOVER, TOURNAMENTS
+from grnray.dynamics.ensemble import (
     Ensemble,
     admit,
     copy_model,
@@ -20,7 +16,11 @@ from grnray.posterior.ensemble import (
     roulette,
     scrambled,
 )
-from grnray.posterior.proposals import propose
+from grnray.dynamics.likelihood import Fit, Regression, overlaps
+from grnray.dynamics.proposals import propose
+from grnray.methods.fcm.default.row import fit_row, length
+from grnray.methods.fcm.pareto import standing, survival_order, tournament
+from grnray.runtime.jit.compiled import kernel
 
 
 class Island(NamedTuple):

@@ -7,10 +7,10 @@ import numpy as np
 
 from grnray.data.arrays import Array
 from grnray.data.study import Observations
+from grnray.dynamics.timeline import fill_gaps
 from grnray.errors import InputError
 from grnray.methods.fcm.paper import lanes
 from grnray.methods.fcm.paper.scaling import MIDDLE, state_range
-from grnray.model.timeline import fill_gaps
 
 BLOCK = 5
 """How many runs go through the matrix product together. Their sums just fill AVX2's registers."""

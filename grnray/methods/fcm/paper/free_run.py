@@ -3,11 +3,11 @@
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.jit.compiled import vector_kernel
 from grnray.methods.fcm.constants import STEEPNESS
 from grnray.methods.fcm.paper import lanes
 from grnray.methods.fcm.paper.courses import BLOCK, Courses
 from grnray.methods.fcm.paper.sigmoid import sigmoid
+from grnray.runtime.jit.compiled import vector_kernel
 
 
 def new_states(courses: Courses) -> Array:

@@ -7,9 +7,9 @@ from each regulator in turn. The padding that fills the last tile is zero and st
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.jit.chance import draw
-from grnray.jit.compiled import kernel
 from grnray.methods.fcm.paper import lanes
+from grnray.runtime.jit.chance import draw
+from grnray.runtime.jit.compiled import kernel
 
 WORD = 64
 """A genome's length is a multiple of this, so its structure fills whole words."""

@@ -8,11 +8,11 @@ import numpy as np
 from grnray.data.arrays import Array, stream
 from grnray.data.records import gathered
 from grnray.data.study import Observations
+from grnray.dynamics.constants import Stream
+from grnray.dynamics.timeline import evenly
 from grnray.methods.fcm.paper import search
 from grnray.methods.fcm.paper.courses import arrange
 from grnray.methods.fcm.pareto import standing, survival_order
-from grnray.model.constants import Stream
-from grnray.model.timeline import evenly
 from grnray.settings import Settings
 from grnray.settings.fcm import FcmSettings
 

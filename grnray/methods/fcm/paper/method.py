@@ -4,14 +4,14 @@ from grnray.data.arrays import Arrays
 from grnray.data.method_result import MethodResult
 from grnray.data.records import restored
 from grnray.data.study import Observations
-from grnray.fit.fitted import Fitted
+from grnray.dynamics.fit.fitted import Fitted
+from grnray.dynamics.steady_state import SteadyState
 from grnray.methods.fcm.paper import limits, result
 from grnray.methods.fcm.paper.islands import DenseIslands
 from grnray.methods.fcm.paper.stored import KIND, StoredMaps
 from grnray.methods.method import Effort, Method
-from grnray.model.steady_state import SteadyState
+from grnray.runtime.work import Runner
 from grnray.settings import Settings
-from grnray.work import Runner
 
 
 class PublishedMaps(Method):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.model.scales import UnitRange
+from grnray.dynamics.scales import UnitRange
 
 MIDDLE = 0.5
 """The state of a gene that is flat or was never measured."""

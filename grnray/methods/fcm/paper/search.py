@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.jit.compiled import kernel
 from grnray.methods.fcm.paper import genome, structure
 from grnray.methods.fcm.paper.courses import Courses
 from grnray.methods.fcm.paper.free_run import data_error, new_states
 from grnray.methods.fcm.pareto import standing, survival_order, tournament
+from grnray.runtime.jit.compiled import kernel
 from grnray.settings.fcm import FcmSettings
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from grnray.jit.compiled import vector_kernel
-from grnray.jit.elementary import exp
+from grnray.runtime.jit.compiled import vector_kernel
+from grnray.runtime.jit.elementary import exp
 
 _ONE = np.float32(1)
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array
+from grnray.dynamics.hubs import logistic
+from grnray.dynamics.scales import UnitRange
+from grnray.dynamics.steady_state import Relaxation, SteadyState, relax
 from grnray.methods.fcm.constants import STEEPNESS
-from grnray.model.hubs import logistic
-from grnray.model.scales import UnitRange
-from grnray.model.steady_state import Relaxation, SteadyState, relax
 
 KIND = "published-maps"
 

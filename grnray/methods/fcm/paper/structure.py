@@ -3,10 +3,10 @@
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.jit.compiled import vector_kernel
 from grnray.methods.fcm.constants import EDGE_WEIGHT
 from grnray.methods.fcm.paper import lanes
 from grnray.methods.fcm.paper.genome import WORD
+from grnray.runtime.jit.compiled import vector_kernel
 
 
 def new_bits(genomes: Array) -> Array:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.jit.compiled import kernel
-from grnray.jit.vectors import any_int
+from grnray.dynamics.constants import LARGEST_GATE
+from grnray.dynamics.likelihood import Regression
 from grnray.methods.hscvfnt.default.neurons import Gates, parents
 from grnray.methods.hscvfnt.tree import EMPTY, arity, neuron
-from grnray.model.constants import LARGEST_GATE
-from grnray.model.evidence import Regression
+from grnray.runtime.jit.compiled import kernel
+from grnray.runtime.jit.vectors import any_int
 
 
 @kernel

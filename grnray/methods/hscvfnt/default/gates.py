@@ -6,13 +6,13 @@ import numpy as np
 from numpy.random import Generator
 
 from grnray.data.arrays import Array
-from grnray.jit.chance import draw
-from grnray.jit.compiled import kernel
+from grnray.dynamics.constants import LARGEST_GATE, MUTATION_POWER
+from grnray.dynamics.ensemble import shares
+from grnray.dynamics.likelihood import Fit, Regression, alternatives, overlaps
 from grnray.methods.hscvfnt.default.neurons import Gates, parents
 from grnray.methods.hscvfnt.tree import arity
-from grnray.model.constants import LARGEST_GATE, MUTATION_POWER
-from grnray.model.evidence import Fit, Regression, alternatives, overlaps
-from grnray.posterior.ensemble import shares
+from grnray.runtime.jit.chance import draw
+from grnray.runtime.jit.compiled import kernel
 
 
 class Partners(NamedTuple):

@@ -10,9 +10,13 @@ from grnray.data.arrays import Array, Arrays, stream
 from grnray.data.method_result import MethodResult
 from grnray.data.records import gathered, restored
 from grnray.data.study import Observations
-from grnray.fit.fitted import Fitted
-from grnray.fit.screen import ShortLists, Start
-from grnray.jit.kernel_cache import is_cached
+from grnray.dynamics.constants import NOISE_FLOOR, SPARE_NODES, Stream
+from grnray.dynamics.ensemble import Ensemble, empty_ensemble
+from grnray.dynamics.fit.fitted import Fitted
+from grnray.dynamics.fit.screen import ShortLists, Start
+from grnray.dynamics.regression import Model, batches, model_of
+from grnray.dynamics.shared import Dynamics
+from grnray.dynamics.steady_state import SteadyState
 from grnray.methods import findings
 from grnray.methods.hscvfnt.default import neurons, search
 from grnray.methods.hscvfnt.default.posterior import Logic, inclusion_of, logic_of
@@ -20,13 +24,9 @@ from grnray.methods.hscvfnt.default.stored import ElliotTrees, StoredTrees
 from grnray.methods.hscvfnt.tree import neuron
 from grnray.methods.method import Effort, Method
 from grnray.methods.stored import Drive, StoredNetwork
-from grnray.model.constants import NOISE_FLOOR, SPARE_NODES, Stream
-from grnray.model.dynamics import Dynamics
-from grnray.model.regression import Model, batches, model_of
-from grnray.model.steady_state import SteadyState
-from grnray.posterior.ensemble import Ensemble, empty_ensemble
+from grnray.runtime.jit.kernel_cache import is_cached
+from grnray.runtime.work import Runner
 from grnray.settings import Settings
-from grnray.work import Runner
 
 
 class Trees(Method):

@@ -14,15 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array, frozen
-from grnray.fit.linear import fit_linear
-from grnray.fit.screen import Start
-from grnray.jit.compiled import kernel, vector_kernel
-from grnray.jit.vectors import any_int, transposed
+from grnray.dynamics import constants
+from grnray.dynamics.features import SHAPES, decode
+from grnray.dynamics.fit.linear import fit_linear
+from grnray.dynamics.fit.screen import Start
+from grnray.dynamics.likelihood import Fit, Regression
+from grnray.dynamics.regression import Model
 from grnray.methods.hscvfnt.tree import arity, subtree_end
-from grnray.model import constants
-from grnray.model.evidence import Fit, Regression
-from grnray.model.features import SHAPES, decode
-from grnray.model.regression import Model
+from grnray.runtime.jit.compiled import kernel, vector_kernel
+from grnray.runtime.jit.vectors import any_int, transposed
 
 
 class Gates(NamedTuple):

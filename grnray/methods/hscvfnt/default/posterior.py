@@ -11,18 +11,18 @@ import numpy as np
 from numpy.random import Generator
 
 from grnray.data.arrays import Array
-from grnray.fit.screen import Start
+from grnray.dynamics import constants
+from grnray.dynamics.ensemble import Ensemble, shares
+from grnray.dynamics.features import SOURCE_SHIFT
+from grnray.dynamics.fit.screen import Start
+from grnray.dynamics.hubs import logistic
+from grnray.dynamics.inclusion import SURE, Inclusion
+from grnray.dynamics.regression import Model
 from grnray.methods.hscvfnt.default.edits import remove, tidy
 from grnray.methods.hscvfnt.default.neurons import Gates, parents, terms
 from grnray.methods.hscvfnt.default.search import keys, score_tree
 from grnray.methods.hscvfnt.tree import EMPTY, arity
 from grnray.methods.neighbourhood import explore
-from grnray.model import constants
-from grnray.model.features import SOURCE_SHIFT
-from grnray.model.hubs import logistic
-from grnray.model.regression import Model
-from grnray.posterior.ensemble import Ensemble, shares
-from grnray.posterior.inclusion import SURE, Inclusion
 
 
 class Logic(NamedTuple):

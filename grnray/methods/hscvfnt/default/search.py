@@ -4,16 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from grnray.data.arrays import Array
-from grnray.jit.compiled import kernel
-from grnray.jit.vectors import any_int
-from grnray.methods.hscvfnt.default.edits import add_gate, drop, insert, tidy
-from grnray.methods.hscvfnt.default.gates import partners
-from grnray.methods.hscvfnt.default.neurons import Gates, fit_tree, parents
-from grnray.methods.hscvfnt.structure import crossover
-from grnray.methods.hscvfnt.tree import EMPTY
-from grnray.model.constants import BROOD, JOINING, TREE_CROSSOVER
-from grnray.model.evidence import Regression, overlaps
-from grnray.posterior.ensemble import (
+from grnray.dynamics.constants import BROOD, JOINING, TREE_CROSSOVER
+from grnray.dynamics.ensemble import (
     Ensemble,
     admit,
     best_of,
@@ -23,7 +15,15 @@ from grnray.posterior.ensemble import (
     roulette,
     scrambled,
 )
-from grnray.posterior.proposals import pick, propose
+from grnray.dynamics.likelihood import Regression, overlaps
+from grnray.dynamics.proposals import pick, propose
+from grnray.methods.hscvfnt.default.edits import add_gate, drop, insert, tidy
+from grnray.methods.hscvfnt.default.gates import partners
+from grnray.methods.hscvfnt.default.neurons import Gates, fit_tree, parents
+from grnray.methods.hscvfnt.structure import crossover
+from grnray.methods.hscvfnt.tree import EMPTY
+from grnray.runtime.jit.compiled import kernel
+from grnray.runtime.jit.vectors import any_int
 
 
 @kernel

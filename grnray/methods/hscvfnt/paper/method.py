@@ -10,15 +10,15 @@ from grnray.data.arrays import Array, Arrays, row_means
 from grnray.data.method_result import MethodResult
 from grnray.data.records import flattened, gathered, restored
 from grnray.data.study import Observations
-from grnray.fit.fitted import Fitted
+from grnray.dynamics.fit.fitted import Fitted
+from grnray.dynamics.scales import UnitRange
+from grnray.dynamics.steady_state import Relaxation, SteadyState, relax
 from grnray.methods.hscvfnt.paper.neurons import ACTIVATIONS, SHAPE_FLOOR, values_of
 from grnray.methods.hscvfnt.paper.task import fit_targets
 from grnray.methods.hscvfnt.tree import EMPTY
 from grnray.methods.method import Effort, Method
-from grnray.model.scales import UnitRange
-from grnray.model.steady_state import Relaxation, SteadyState, relax
+from grnray.runtime.work import Runner
 from grnray.settings import Settings
-from grnray.work import Runner
 
 BATCHES = 32
 """Enough batches to keep a laptop's cores evenly busy, and the most targets in one."""

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.jit.compiled import kernel
+from grnray.runtime.jit.compiled import kernel
 
 ALPHA = 0.6
 """A grid on n points has at most n^ALPHA cells, or 4."""

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.jit.compiled import vector_kernel
-from grnray.jit.elementary import exp
 from grnray.methods.hscvfnt.tree import arity, subtree_end
+from grnray.runtime.jit.compiled import vector_kernel
+from grnray.runtime.jit.elementary import exp
 
 ACTIVATIONS = ("elliot", "gaussian", "sigmoid")
 ELLIOT, GAUSSIAN, SIGMOID = range(3)

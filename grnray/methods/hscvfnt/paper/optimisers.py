@@ -11,11 +11,11 @@ import numpy as np
 from numpy.random import Generator
 
 from grnray.data.arrays import Array
-from grnray.jit.chance import draw
-from grnray.jit.compiled import kernel
 from grnray.methods.hscvfnt.paper.neurons import WIDTH, Problem, rmse
 from grnray.methods.hscvfnt.structure import tournament
 from grnray.methods.hscvfnt.tree import subtree_end
+from grnray.runtime.jit.chance import draw
+from grnray.runtime.jit.compiled import kernel
 
 BOUND = 2.0
 """Parameters stay within this distance of 0."""

@@ -8,12 +8,12 @@ import numpy as np
 from grnray.data.arrays import Array, stream
 from grnray.data.records import gathered
 from grnray.data.study import Observations
+from grnray.dynamics.scales import UnitRange
 from grnray.methods.hscvfnt.paper.delays import delayed, usable_lags
 from grnray.methods.hscvfnt.paper.evolve import evolve
 from grnray.methods.hscvfnt.paper.neurons import ACTIVATIONS, WIDTH, make_problem, values_of
 from grnray.methods.hscvfnt.paper.screen import screen
 from grnray.methods.hscvfnt.tree import EMPTY
-from grnray.model.scales import UnitRange
 from grnray.settings import Settings
 
 NUDGE = 0.02

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from grnray.data.records import gathered
+from grnray.dynamics.features import SOURCE_SHIFT, columns
+from grnray.dynamics.kalman import whiten
 from grnray.methods.fcm.default import row
 from grnray.methods.fcm.default.courses import Courses, Messages
-from grnray.model.features import SOURCE_SHIFT, columns
-from grnray.model.kalman import whiten
-from tests.fit.experiments import best_pairs, expression, infer
-from tests.model import twins
+from tests.dynamics import twins
+from tests.dynamics.fit.experiments import best_pairs, expression, infer
 
 
 def unheard():

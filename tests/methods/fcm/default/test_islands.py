@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
+from grnray.dynamics.constants import BURN_IN
+from grnray.dynamics.features import SOURCE_SHIFT
 from grnray.methods.fcm.default import archive as rows
 from grnray.methods.fcm.default.courses import Beliefs
 from grnray.methods.fcm.default.islands import Offer, Population, SparseIslands
-from grnray.model.constants import BURN_IN
-from grnray.model.features import SOURCE_SHIFT
-from grnray.schedule.packing import pack, unpack
-from tests.fit.experiments import usual
-from tests.model import twins
+from grnray.runtime.packing import pack, unpack
+from tests.dynamics import twins
+from tests.dynamics.fit.experiments import usual
 
 SHARD = 1
 

@@ -6,7 +6,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from grnray.methods.fcm.default.row import derivatives, fit_row, length, transfer
-from tests.model import twins
+from tests.dynamics import twins
 
 SPAN = np.array([-2.5, 4.0])
 TERMS = np.array([0, 3, 10, -1, -1])

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from grnray.dynamics.ensemble import describe, empty_ensemble
 from grnray.methods.fcm.default import search
 from grnray.methods.fcm.default.row import fit_row, length
-from grnray.posterior.ensemble import describe, empty_ensemble
-from tests.model import twins
+from tests.dynamics import twins
 
 SIZE, GENERATIONS = 8, 10
 

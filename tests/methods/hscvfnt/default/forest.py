@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from grnray.fit.screen import Start
+from grnray.dynamics.constants import LARGEST_GATE
+from grnray.dynamics.features import decode
+from grnray.dynamics.fit.screen import Start
 from grnray.methods.hscvfnt.default.edits import tidy
 from grnray.methods.hscvfnt.default.neurons import gates_of
-from grnray.model.constants import LARGEST_GATE
-from grnray.model.features import decode
-from tests.model import twins
+from tests.dynamics import twins
 
 ROOM = 14
 TREES = [[], [0], [0, 3, 10], [[0, 3], 6], [11, [0, 4, 9], 10, [3, 7]]]

@@ -9,7 +9,7 @@ from scipy.special import ndtr
 
 import grnray
 from grnray.storage.result import save
-from tests.fit.experiments import confidences, expression, infer, usual
+from tests.dynamics.fit.experiments import confidences, expression, infer, usual
 
 GENES = (*"ABCDEF", "and", "or", "blocked")
 LOGIC = {"and": "A AND B", "or": "C OR D", "blocked": "F AND NOT E"}

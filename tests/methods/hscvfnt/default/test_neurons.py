@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from grnray.dynamics.constants import BIAS_RIDGE
 from grnray.methods.hscvfnt.default.neurons import fit_tree, parents
-from grnray.model.constants import BIAS_RIDGE
+from tests.dynamics import twins
 from tests.methods.hscvfnt.default.forest import TREES, flat, grown, problem, slow_drive, slow_terms
-from tests.model import twins
 
 
 def test_parents():

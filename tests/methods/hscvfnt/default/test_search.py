@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from grnray.dynamics.ensemble import empty_ensemble
 from grnray.methods.hscvfnt.default import search
 from grnray.methods.hscvfnt.default.neurons import gates_of
-from grnray.posterior.ensemble import empty_ensemble
+from tests.dynamics import twins
 from tests.methods.hscvfnt.default.forest import ROOM, assert_tidy, flat
-from tests.model import twins
 
 SIZE, GENERATIONS = 16, 10
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from grnray.methods.hscvfnt.default.stored import StoredTrees
 from grnray.methods.stored import Members, StoredNetwork
+from tests.dynamics import twins
 from tests.methods.hscvfnt.default.forest import TREES, grown, slow_drive
-from tests.model import twins
 
 FULL = [10, [0, 2], 11, 4, [6, 8]]
 """It leaves no padding."""

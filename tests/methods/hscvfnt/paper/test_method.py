@@ -7,7 +7,7 @@ import pytest
 from grnray.data.study import Observations
 from grnray.methods.hscvfnt.paper import task as paper
 from grnray.methods.hscvfnt.paper.method import PublishedTrees
-from grnray.schedule.serial import SerialRunner
+from grnray.runtime.serial import SerialRunner
 from grnray.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -1,1 +1,0 @@
-"""Metrics, simulators and public data sets."""

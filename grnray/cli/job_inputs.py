@@ -1,0 +1,71 @@
+"""Gather a command's local files in one folder, and point its parameters at them."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from grnray.errors import InputError
+from grnray.inputs.readers.single_cells import names_columns
+from grnray.storage.location import Location
+from grnray.sweeps.downloads import download
+from grnray.sweeps.run import Sweep
+from grnray.sweeps.spec import EVIDENCE, SHIPPED
+
+INFER_FILES = ("data", "config", *EVIDENCE)
+
+MAX_BYTES = 95 * 2**20
+"""The Jobs API takes 100 MiB in one request."""
+
+
+def all_local(sources: Iterable[str | None]) -> bool:
+    return all(Location(source).local for source in sources if source)
+
+
+def stage_infer(parameters: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Return the parameters of `infer` for a process that runs in `folder`."""
+    given = {name: parameters[name] for name in INFER_FILES if parameters[name]}
+    if names_columns(given.get("pseudotime")):
+        del given["pseudotime"]
+    files = {name: _stage(file, folder) for name, file in given.items()}
+    return {**parameters, **files}
+
+
+def stage_sweep(parameters: Mapping[str, Any], sweep: Sweep, folder: Path) -> dict[str, Any]:
+    """The same for `sweep`. Public data go along too, so the cluster needs no internet."""
+    used = {id(run.case.entry) for run in sweep.runs}
+    entries = tuple(
+        entry.model_copy(update={part: _stage(file, folder) for part, file in entry.files.items()})
+        if id(entry) in used
+        else entry
+        for entry in sweep.spec.datasets
+    )
+    spec = sweep.spec.model_copy(update={"datasets": entries})
+    (folder / SHIPPED).write_text(spec.model_dump_json(exclude_defaults=True), "utf-8")
+    for case in {run.case for run in sweep.runs}:
+        for file in case.public.downloads.values() if case.public else ():
+            _copy(download(file, parameters["data_from"]), folder / "public" / file)
+    return {**parameters, "spec": SHIPPED, "data_from": "public"}
+
+
+def _stage(source: str, folder: Path) -> str:
+    """A file keeps its name, which tells its format. A URI is left for the cluster to read."""
+    if not (path := Location(source).local):
+        return source
+    if not path.is_file():
+        raise InputError(f"{source} does not exist, or is no file.")
+    staged = sum(file.stat().st_size for file in folder.rglob("*"))
+    if staged + path.stat().st_size > MAX_BYTES:
+        raise InputError(
+            f"With {source}, the inputs are over the {MAX_BYTES >> 20} MiB that a job can carry. "
+            "Compress them with gzip, or give them as s3:// or gs:// URIs."
+        )
+    name = f"inputs/{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}/{path.name}"
+    _copy(path, folder / name)
+    return name
+
+
+def _copy(source: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, destination)

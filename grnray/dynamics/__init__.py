@@ -1,0 +1,1 @@
+"""The model of time and noise, its fit, and the screen."""

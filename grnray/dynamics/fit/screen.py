@@ -1,0 +1,146 @@
+"""The screen: each target's candidate inputs, its noise, and a seed for the methods' searches."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from grnray.data.arrays import Array, stream
+from grnray.data.records import Summed, averaged, gathered
+from grnray.data.study import Observations
+from grnray.dynamics.constants import SAMPLED_GENES, VARIANTS, Stream
+from grnray.dynamics.edges import from_data
+from grnray.dynamics.features import NO_INPUT
+from grnray.dynamics.fit import gibbs
+from grnray.dynamics.likelihood import Regression
+from grnray.dynamics.regression import Model, Noise, Target
+from grnray.dynamics.shared import Dynamics
+from grnray.settings import Settings
+
+
+class Start(NamedTuple):
+    """Where a method's search for one target starts."""
+
+    target: Target
+    noise: Noise
+    codes: Array
+    regression: Regression
+    """For the search. An ensemble holds one variant of a regulator where several would do, so here
+    the best variant has the prior of them all."""
+    summed: Regression
+    """For inclusion probabilities, which add the variants up: each has its own prior."""
+    seed: Array
+    """Inputs of the regression: a probable linear model."""
+    seed_weights: Array
+    """Its bias, then a weight for each input."""
+
+
+class ShortLists(NamedTuple):
+    """[target, ...]: the fields of `Start`, padded to one width."""
+
+    codes: Array
+    log_share: Array
+    log_pooling: Array
+    """What `Start.regression` adds to each input's log prior."""
+    seed: Array
+    seed_weights: Array
+    noise: Array
+
+    @classmethod
+    def of_one(
+        cls,
+        model: Model,
+        width: int,
+        candidates: tuple[Array, Array, Array],
+        seed: tuple[Array, Array, Noise],
+    ) -> Self:
+        """From one target's codes, log shares and log pooling, and its seed's fit."""
+        (codes, log_share, log_pooling), (inputs, weights, noise) = candidates, seed
+        return cls(
+            _padded(codes.astype(np.int64), width, NO_INPUT),
+            _padded(log_share.astype(np.float32), width, 0),
+            _padded(log_pooling.astype(np.float32), width, 0),
+            _padded(inputs, model.capacity, NO_INPUT),
+            _padded(weights, model.capacity + 1, 0),
+            np.array([noise]),
+        )
+
+    def start(self, model: Model, gene: int, least_noise: float = 0.0) -> Start:
+        row = np.searchsorted(model.observations.targets, gene)
+        codes, seed = (listed[listed != NO_INPUT] for listed in (self.codes[row], self.seed[row]))
+        memory, share, size = self.noise[row].tolist()
+        target, noise = model.target(gene), Noise(memory, share, max(size, least_noise))
+        summed = model.regression(target, noise, codes, self.log_share[row, : len(codes)])
+        pooled = summed._replace(log_prior=summed.log_prior + self.log_pooling[row, : len(codes)])
+        weights = self.seed_weights[row, : len(seed) + 1]
+        return Start(target, noise, codes, pooled, summed, np.searchsorted(codes, seed), weights)
+
+
+class Screened(NamedTuple):
+    lists: ShortLists
+    hubs: Summed
+    channels: Summed
+    """As in `Expectations`."""
+    tested: Array
+    """[tested gene, regulator] as float32: the log Bayes factors, without the user's prior."""
+
+
+class Tested(NamedTuple):
+    """The genes on which the dynamics are weighed against the user's prior, or against decoys."""
+
+    genes: Array
+
+
+def trial_rounds(targets: int, settings: Settings) -> int:
+    """How often the trial of decoys screens its targets, and learns the hubs anew.
+
+    Among thousands of candidates, one pass misses true edges, which would count as dissolved. So
+    it takes as many as the fit did, as far as they cost no more than the screen of all targets.
+    """
+    return min(max(targets // SAMPLED_GENES, 1), settings.dynamics.rounds + 1)
+
+
+def screen(
+    observations: Observations,
+    dynamics: Dynamics,
+    last: gibbs.LastDraws | None,
+    tested: Tested,
+    settings: Settings,
+    genes: Array,
+) -> Screened:
+    """A task: screen a batch of targets."""
+    model, most = Model(observations, dynamics), settings.dynamics.candidates
+    width = VARIANTS * min(most, model.regulators) + len(model.features.pushes)
+
+    def of_gene(gene: int) -> Screened:
+        target, rng = model.target(gene), stream(settings.seed, Stream.SCREEN, gene)
+        drawn = gibbs.select_regulators(model, target, last, most, rng)
+        factors = [chain.bayes_factors(model, target, draw) for draw, chain in drawn]
+        row = np.mean([from_data(target, one) for one in factors], axis=0, keepdims=True)
+        noise, (draw, chain) = averaged([draw.noise for draw, _ in drawn]), drawn[-1]
+        seed = draw.codes, draw.fit.weights, noise
+        return Screened(
+            ShortLists.of_one(model, width, _likeliest(chain, draw.codes), seed),
+            np.mean([model.hub_table(one.log_factor) for one in factors], axis=0),
+            np.mean([chain.channels(model) for _, chain in drawn], axis=0),
+            row[: int(gene in tested.genes)].astype(np.float32),
+        )
+
+    return gathered(map(of_gene, genes.tolist()))
+
+
+def _likeliest(chain: gibbs.Chain, seed: Array) -> tuple[Array, Array, Array]:
+    """Keep each regulator's likeliest variants. They inherit the prior of those that go."""
+    source, present = chain.regression.source, chain.inclusion.present + 1e-300
+    order = np.lexsort((-present - np.isin(chain.codes, seed), source))
+    kept = np.sort(order[np.arange(len(order)) - np.searchsorted(source, source) < VARIANTS])
+    total, best = np.bincount(source[kept], present[kept]), np.zeros(source.max(initial=-1) + 1)
+    np.maximum.at(best, source, present)
+    ratios = np.log([np.bincount(source, present) / total, total / best])
+    log_inherited, log_pooling = ratios[:, source[kept]]
+    return chain.codes[kept], chain.log_share[kept] + log_inherited, log_pooling
+
+
+def _padded(row: Array, width: int, fill: int) -> Array:
+    padded = np.full((1, width), fill, row.dtype)
+    padded[0, : len(row)] = row
+    return padded

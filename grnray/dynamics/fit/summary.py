@@ -1,0 +1,131 @@
+"""What was estimated, as JSON for `run.json` and as sentences for the user."""
+
+from typing import Any
+
+import numpy as np
+
+from grnray.data.arrays import Array
+from grnray.data.study import Observations
+from grnray.data.wording import count
+from grnray.dynamics import timeline
+from grnray.dynamics.constants import RELIABLE, THRESHOLDS
+from grnray.dynamics.fit.hyperparameters import Hyperparameters
+from grnray.dynamics.hubs import samples_needed
+
+
+def estimates(observations: Observations, hyper: Hyperparameters, noise: Array) -> dict[str, Any]:
+    """`noise` is [target, 3], as in `Noise`."""
+    step = observations.median_step()
+    memory, process_share, size = np.median(noise, axis=0).tolist()
+    treated = hyper.treatment_end is not None
+    samples = hyper.sample_weight * len(observations.times)
+    return {
+        "plain": False,
+        "treatment": treated,
+        "treatment_start": hyper.treatment_start if treated else None,
+        "treatment_end": hyper.treatment_end,
+        "pushed_share": hyper.push_chance if treated else 0.0,
+        "transform": hyper.transform,
+        "memory": memory,
+        "process_share": process_share,
+        "noise": size,
+        "start_slack": hyper.start_slack,
+        "steady_slack": hyper.steady_slack,
+        "history_slack": hyper.history_slack,
+        "median_step": step,
+        "lags": _shares([f"{lag:.3g}" for lag in hyper.lags], hyper.lag_shares),
+        "protein_time": hyper.protein_time,
+        "lag_offset": hyper.lag_offset,
+        "thresholds": _shares(THRESHOLDS, hyper.shape_shares),
+        "effect_size": hyper.effect_size,
+        "background": hyper.background,
+        "offsets": hyper.offsets,
+        "hub_strength": hyper.hub_strength,
+        "sample_weight": hyper.sample_weight,
+        "effective_samples": samples,
+    }
+
+
+def notes(
+    observations: Observations, hyper: Hyperparameters, estimates: dict[str, Any]
+) -> list[str]:
+    step, samples = estimates["median_step"], estimates["effective_samples"]
+    memory, process_share = estimates["memory"], estimates["process_share"]
+    usual, share = hyper.lags[hyper.lag_shares.argmax()], hyper.lag_shares.max()
+    notes = [
+        _treatment(observations, hyper),
+        f"{_transform(observations, hyper.transform)} A typical gene keeps {memory:.0%} of its "
+        f"level over a step of {step:g}, and {1 - process_share:.0%} of its noise comes from "
+        "measurement.",
+        f"The commonest lag is {usual * step:g} ({share:.0%} of edges). "
+        f"The hub strength is {hyper.hub_strength:.2g}, where 0 means that regulators are alike.",
+    ]
+    if len(observations.prior):
+        notes.append(_prior(estimates["prior"], estimates["prior_odds"]))
+    regulators = len(observations.regulators)
+    needed = samples_needed(regulators)
+    if (
+        samples < needed
+        and not observations.covariation
+        and not estimates.get("prior", {}).get("regulon_weights")
+    ):
+        notes.append(
+            f"Expect low confidences: the {len(observations.times)} samples count as {samples:.0f} "
+            f"independent ones, and choosing among {regulators:,} regulators takes about "
+            f"{needed:.0f}. {remedies(observations)} would help."
+        )
+    return notes
+
+
+def _prior(learned: dict[str, Any], odds: float) -> str:
+    listed = f"An edge of the prior starts with {odds:.3g} times the odds of another."
+    if not learned:
+        return listed
+    if learned["reliability"] < 1 - RELIABLE:
+        return (
+            "The prior fits these data no better than shuffled copies of it, so it counts for "
+            "next to nothing."
+        )
+    if learned["reliability"] < RELIABLE:
+        return f"These data can neither confirm nor refute the prior. {listed}"
+    sentences = (
+        "The prior fits these data better than shuffled copies of it, and at least "
+        f"{learned['at_work']:.0%} of its edges seem to be at work. {listed}"
+    )
+    if "activities" in learned:
+        sentences += (
+            f" It gives the activities of {count(learned['activities'], 'regulator')}, which "
+            f"carry {learned['activity_share']:.0%} of the fitted edges."
+        )
+    return sentences
+
+
+def remedies(observations: Observations) -> str:
+    """Only the kinds of evidence that the user has not given."""
+    lacking = ["More conditions"]
+    if len(observations.regulators) == len(observations.values):
+        lacking.append("a list of regulators")
+    if not len(observations.prior):
+        lacking.append("a prior")
+    return " or ".join(filter(None, [", ".join(lacking[:-1]), lacking[-1]]))
+
+
+def _shares(kinds: Any, shares: Array) -> dict[str, float]:
+    return {str(kind): float(share) for kind, share in zip(kinds, shares, strict=True) if share}
+
+
+def _treatment(observations: Observations, hyper: Hyperparameters) -> str:
+    if hyper.treatment_end is None:
+        return "No treatment is modelled."
+    last = timeline.treatment_ends(observations, hyper.treatment_start)[-1]
+    until = "on" if hyper.treatment_end >= last else f"to {hyper.treatment_end:g}"
+    return (
+        f"A treatment acts from time {hyper.treatment_start:g} {until}, and pushes about "
+        f"{hyper.push_chance:.0%} of the genes directly in each condition."
+    )
+
+
+def _transform(observations: Observations, power: float) -> str:
+    if observations.log_scale or power == 1:
+        return "Values were fitted as they are."
+    return f"Values were fitted as {f'their power {power:g}' if power else 'logarithms'}."

@@ -1,0 +1,1 @@
+"""Sources of evidence that need no search: regulons, matched cells and correlation."""

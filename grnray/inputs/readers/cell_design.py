@@ -1,0 +1,213 @@
+"""Where each cell lies: its time or pseudotime, its lineage and its condition."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grnray.data.arrays import Array
+from grnray.data.expression import Expression
+from grnray.data.wording import quote, some
+from grnray.errors import InputError
+from grnray.inputs.cells.constants import LEAST_CELLS, MOST_BATCHES, STEPS
+from grnray.inputs.cells.pool import CellData, pool_snapshots, pool_trajectory
+from grnray.inputs.cells.pseudotime import Trajectory, ticks
+from grnray.inputs.readers import columns, headings, traits
+from grnray.inputs.readers.design import assemble
+from grnray.inputs.readers.numbers import NUMBER, TEXT
+from grnray.inputs.readers.sample_names import Label
+from grnray.inputs.readers.table import Table
+from grnray.inputs.readers.times import in_one_unit, unit_in
+from grnray.settings.data import DataSettings
+
+MOST_LINEAGES = 50
+
+_LINEAGE = re.compile(r"(lineage|branch)( ?(id|name|label))?")
+_WEIGHT = re.compile(r"weight|prob", re.I)
+_IDENTITY = re.compile(r"cell ?type")
+"""What a cell is changes along its course, so that is no condition."""
+
+
+def is_lineage(heading: str) -> bool:
+    return bool(_LINEAGE.fullmatch(headings.plain(heading)))
+
+
+def along_pseudotime(
+    data: CellData, times: Table, lineage: Table | None, sheet: Table | None, settings: DataSettings
+) -> Expression:
+    """Each table has a header, and then a row for each cell. `times` has a column a branch."""
+    names, values = times[0].texts(), _pseudotimes(times)
+    weights, how = 1.0 * np.isfinite(values), f"Took the pseudotime from {some(names)}"
+    if lineage is not None:
+        how += f" and the lineages from {some(lineage[0].texts())}"
+        given, labels = _weights(lineage)
+        if len(names) > 1 and (lineage.width == 1 or len(labels) != len(names)):
+            raise InputError(
+                f"There are {len(names)} pseudotimes, so --lineage must name as many columns of "
+                "weights, in the same order. Or leave it out: a cell is on each branch for which "
+                "it has a pseudotime."
+            )
+        weights, names = weights * given, names if len(names) > 1 else labels
+    if len(names) > MOST_LINEAGES:
+        raise InputError(
+            f"Found {len(names):,} lineages, and at most {MOST_LINEAGES} are read: {some(names)}. "
+            "Name the columns of the pseudotime, and one with few labels for --lineage."
+        )
+    total = weights.sum(axis=1)
+    weights /= np.where(total > 0, total, 1)[:, None]
+    own = values[np.arange(len(values)), np.isfinite(values).argmax(axis=1)]
+    time = own + (weights * np.nan_to_num(values - own[:, None])).sum(axis=1)
+    time[total == 0] = np.nan
+    condition = _conditions(sheet, settings, time) if sheet else [""] * len(time)
+    codes, conditions = pd.factorize(np.array(condition, object), sort=True)
+    trajectory = Trajectory(time, weights, codes)
+    data, notes = _with_batches(data, sheet, time)
+    pooled = pool_trajectory(data, trajectory, names, list(conditions))
+    return _finished(pooled, sheet, settings.time_unit or "", f"{how}.", *notes)
+
+
+def at_times(data: CellData, sheet: Table, settings: DataSettings) -> Expression:
+    """Cells that were caught at known times, from a sheet with a row for each."""
+    header = sheet[0].texts()
+    roles = [headings.role(heading) for heading in header]
+    if (column := columns.find_time(sheet, roles, settings)) is None:
+        raise InputError(
+            f"Found no times among the columns of {sheet.name}: {some(header, 12)}. Name the one "
+            "in which each cell was sampled with --time-column, or a pseudotime with --pseudotime."
+        )
+    if headings.is_pseudotime(header[column]):
+        raise columns.undeclared_pseudotime(sheet.name, header[column])
+    given = columns.read_times(sheet[1:, column], np.zeros(len(sheet) - 1, int), settings)
+    given = columns.with_units(given, sheet[1:, roles.index("unit")]) if "unit" in roles else given
+    numbers, unit = in_one_unit(sheet.name, given, settings.time_unit or unit_in(header[column]))
+    time = np.array(numbers, float)
+    timed, note = ~np.isnan(time), f"Took the times from {quote(header[column])}."
+    frame = pd.DataFrame({"condition": _conditions(sheet, settings, time), "replicate": ""})
+    data, notes = _with_batches(data, sheet, time)
+    if len(np.unique(time[timed])) * LEAST_CELLS > timed.sum():  # each cell has a time of its own
+        codes, conditions = pd.factorize(frame["condition"], sort=True)
+        trajectory = Trajectory(time, np.ones((len(time), 1)), codes)
+        return _finished(
+            pool_trajectory(data, trajectory, ["cells"], [*conditions]), sheet, unit, note, *notes
+        )
+    if settings.replicate_column:
+        place = headings.require(sheet, settings.replicate_column, "--replicate-column")
+        frame["replicate"] = columns.join(sheet, (place,), timed)
+    groups = frame.assign(time=time).groupby(["condition", "replicate", "time"])
+    first = groups.head(1).index[np.argsort(groups.ngroup()[groups.head(1).index])]
+    labels = [Label(given[cell], *frame.loc[cell]) for cell in first]
+    names = [
+        " ".join(filter(None, [*label[1:], f"at {time[cell]:.12g}", unit]))
+        for cell, label in zip(first, labels, strict=True)
+    ]
+    bare = settings.time_unit or unit_in(header[column])
+    design = assemble(sheet.name, names, labels, bare, ordered=False, merge=False)
+    if (longest := max((len(one.times) for one in design.series), default=0)) < 3:
+        raise InputError(
+            f"The cells of a condition were sampled at {longest} times at most, and at least 3 are "
+            "needed. Order them by a pseudotime instead, and name it with --pseudotime."
+        )
+    sample = groups.ngroup().fillna(-1).to_numpy(int)
+    pooled = pool_snapshots(data, sample, names, design.series)
+    pooled = replace(pooled, steady_states=tuple(design.steady_states))
+    return _finished(pooled, sheet, unit, note, *notes, *design.notes)
+
+
+def split_file(table: Table, settings: DataSettings) -> tuple[Table, Table | None]:
+    """A pseudotime file's columns of pseudotimes, and those of its lineages if it has them."""
+    header = table[0].texts()
+    named = [headings.find(header, name) for name in settings.lineage]
+    lineage = [n for n in named if n is not None] or [
+        n for n, heading in enumerate(header) if _WEIGHT.search(heading)
+    ]
+    lineage = lineage or [n for n, heading in enumerate(header) if is_lineage(heading)][:1]
+    rest = [n for n in range(table.width) if n not in lineage]
+    kinds = table[1:].kinds
+    times = [n for n in rest if headings.is_pseudotime(header[n])] or [
+        n for n in rest if (kinds[:, n] == NUMBER).sum() > (kinds[:, n] == TEXT).sum()
+    ]
+    if not times:
+        raise InputError(
+            f"{table.name} has no pseudotime among {some(header) or 'its columns'}. It needs the "
+            "cells' names, and then a column of numbers for each branch."
+        )
+    return table[:, times], table[:, lineage] if lineage else None
+
+
+def _pseudotimes(table: Table) -> Array:
+    """[cell, branch]. Monocle and scanpy give a cell that they can't reach an infinite one."""
+    values, reached = np.full(table[1:].index.shape, np.nan), ~np.isinf(table[1:].values)
+    values[reached] = table[1:][reached].numbers()
+    return values
+
+
+def _weights(table: Table) -> tuple[Array, list[str]]:
+    """[cell, lineage] and the lineages' names, from a column of labels or several of weights."""
+    if table.width > 1:
+        weights = np.nan_to_num(table[1:].numbers())
+        if (weights < 0).any():
+            raise table[1:][weights < 0].error("the weight of a lineage can't be negative.")
+        return weights, table[0].texts()
+    texts = np.array(table[1:, 0].texts(), object)
+    texts[table[1:, 0].kinds < NUMBER] = None
+    codes, labels = pd.factorize(texts, sort=True)
+    return 1.0 * (codes[:, None] == np.arange(min(len(labels), MOST_LINEAGES))), list(labels)
+
+
+def _conditions(sheet: Table, settings: DataSettings, time: Array) -> list[str]:
+    header, used = sheet[0].texts(), ~np.isnan(time)
+    roles = [headings.role(heading) for heading in header]
+    named = [
+        headings.require(sheet, one, "--condition-column") for one in settings.condition_column
+    ]
+    found = [
+        n
+        for n, heading in enumerate(header)
+        if roles[n] == "condition"
+        and not _IDENTITY.match(headings.plain(heading))
+        and heading not in settings.lineage
+        and _run_side_by_side(sheet[1:, n][used].factorize()[0], time[used])
+    ]
+    return traits.with_strains(columns.join(sheet, tuple(named or found), used), sheet, roles)
+
+
+def _with_batches(data: CellData, sheet: Table | None, time: Array) -> tuple[CellData, list[str]]:
+    """Batches that follow each other are left, since their offsets would hold the course itself."""
+    header = sheet[0].texts() if sheet else []
+    column = next((n for n, heading in enumerate(header) if traits.is_batch(heading)), None)
+    if sheet is None or column is None:
+        return data, []
+    batch, names = pd.factorize(np.array(sheet[1:, column].texts(), object), sort=True)
+    if len(names) > MOST_BATCHES:
+        raise sheet[0, column].error(
+            f"this column has {len(names):,} batches, and at most {MOST_BATCHES:,} are corrected. "
+            "Merge some, or rename the column."
+        )
+    used = ~np.isnan(time)
+    if len(np.unique(batch[used])) < 2:
+        return data, []
+    if _run_side_by_side(batch[used], time[used]):
+        return replace(data, batch=batch), []
+    return data, ["The batches are not corrected: they follow each other, as the times do."]
+
+
+def _run_side_by_side(label: Array, time: Array) -> bool:
+    """Whether labels coexist at a time, as conditions do. Stages follow each other."""
+    if not label.any():
+        return False
+    table = pd.crosstab(ticks(time, 2 * STEPS), label).to_numpy()
+    at_all, at_a_time = len(label) - table.sum(axis=0).max(), len(label) - table.max(axis=1).sum()
+    return bool(at_a_time > at_all / 4)
+
+
+def _finished(pooled: Expression, sheet: Table | None, unit: str, *notes: str) -> Expression:
+    """Add the unit, and the genes that are altered in each sample's cells."""
+    assert pooled.cells
+    altered: dict[str, Any] = {}
+    if sheet:
+        rows = [0, *(pooled.cells.members[sample][0] + 1 for sample in pooled.samples)]
+        altered = traits.read_traits(sheet[rows], [headings.role(one) for one in sheet[0].texts()])
+        altered.pop("batches", None)  # a sample's cells may come from several
+    return replace(pooled, time_unit=unit, notes=(*notes, *pooled.notes), **altered)

@@ -1,0 +1,219 @@
+"""The design from columns that describe samples, in a sheet or beside the values."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from grnray.data.arrays import Array
+from grnray.data.wording import quote, some
+from grnray.errors import InputError
+from grnray.inputs.readers import headings, traits
+from grnray.inputs.readers.design import Design, assemble
+from grnray.inputs.readers.numbers import EMPTY, NUMBER, TEXT
+from grnray.inputs.readers.sample_names import Label, replicate_in
+from grnray.inputs.readers.table import Table
+from grnray.inputs.readers.times import UNITS, Time, parse_time, spell_out, unit_in
+from grnray.settings.data import DataSettings
+
+_STEADY = ("steady", "steady state", "ss")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Places in a table that has a header and a row for each sample."""
+
+    time: int
+    conditions: tuple[int, ...] = ()
+    replicates: tuple[int, ...] = ()
+    unit: int | None = None
+    roles: tuple[str, ...] = ()
+    """Of all the table's columns."""
+
+    @property
+    def all(self) -> list[int]:
+        unit = [] if self.unit is None else [self.unit]
+        strains = (n for n, role in enumerate(self.roles) if role in traits.ROLES[1:])
+        return [self.time, *self.conditions, *self.replicates, *unit, *strains]
+
+
+def find_time(table: Table, roles: list[str], settings: DataSettings) -> int | None:
+    """The column of times, if the table has one."""
+    if settings.time_column:
+        return headings.find(table[0].texts(), settings.time_column)
+    for role in ("time", "maybe_time"):
+        named = [column for column, one in enumerate(roles) if one == role]
+        found = [column for column in named if _holds_times(table[1:200, column], settings)]
+        if len(found) > 1:
+            found = [column for column in found if _distinct(table[1:], [column]) > 1] or found
+        if len(found) > 1:
+            raise InputError(
+                f"{table.name} has several columns that may hold the times: "
+                f"{some(table[0, found].texts())}. Choose one with --time-column."
+            )
+        if found:
+            return found[0]
+    return None
+
+
+def find_columns(table: Table, roles: list[str], time: int, settings: DataSettings) -> Columns:
+    """Those that the user named, or else those whose headings and contents fit."""
+    body = table[1:]
+    conditions = [
+        headings.require(table, name, "--condition-column") for name in settings.condition_column
+    ]
+    replicates = []
+    if settings.replicate_column:
+        replicates = [headings.require(table, settings.replicate_column, "--replicate-column")]
+    free = [(n, role) for n, role in enumerate(roles) if n not in (time, *conditions, *replicates)]
+
+    def spanning_time(role: str) -> list[int]:
+        named = (n for n, one in free if one == role and (body[:, n].kinds != EMPTY).any())
+        return [n for n in named if _distinct(body, [n, time]) > _distinct(body, [n])]
+
+    conditions = conditions or spanning_time("condition")
+    conditions = [n for n in conditions if _distinct(body, [n]) > 1] or conditions[:1]
+    units = (n for n, role in free if role == "unit" and unit_in(body[0, n].text()))
+    replicates = replicates or spanning_time("replicate")
+    return Columns(time, tuple(conditions), tuple(replicates), next(units, None), tuple(roles))
+
+
+def tell_apart(
+    table: Table,
+    columns: Columns,
+    others: list[int],
+    settings: DataSettings,
+    known: Sequence[int] = (),
+) -> Columns:
+    """Where rows agree in all that is known of them, find what tells their series apart.
+
+    That is one more condition or, failing that, a batch for each replicate.
+    """
+    key = list(known)
+    batches = [n for n in others if columns.roles[n] == "batch"]
+    if not settings.condition_column:
+        others = [n for n in others if n not in batches]
+        columns = _add_condition(table, columns, key + columns.all, others)
+    body, key = table[1:], key + columns.all
+    if not batches or _distinct(body, key) == len(body):
+        return columns
+    series = [n for n in key if n != columns.time]
+    needed = pd.Series(np.bincount(points := group(body, key))[points]).groupby(group(body, series))
+    for batch in batches:
+        whole = _distinct(body, [*series, batch]) == needed.max().sum()  # it cuts no series short
+        if whole and _distinct(body, [*key, batch]) == len(body):
+            return replace(columns, replicates=(batch, *columns.replicates))
+    return columns
+
+
+def _add_condition(table: Table, columns: Columns, key: list[int], others: list[int]) -> Columns:
+    body = table[1:]
+    if (known := _distinct(body, key)) == len(body):
+        return columns
+    found = {
+        group(body, [*key, column]).tobytes(): column
+        for column in reversed(others)
+        if _distinct(body, [column]) <= _distinct(body, [column, columns.time]) / 2
+        and _distinct(body, [*key, column]) > known
+    }
+    if len(found) > 1:
+        raise InputError(
+            f"In {table.name} times repeat, and several columns may tell the series apart: "
+            f"{some(table[0, sorted(found.values())].texts())}. Name them with "
+            "--condition-column and --replicate-column."
+        )
+    return replace(columns, conditions=(*columns.conditions, *found.values()))
+
+
+def describe(
+    table: Table, columns: Columns, samples: list[str], settings: DataSettings, *, ordered: bool
+) -> Design:
+    """The design of the table's rows, which `samples` names."""
+    body, header = table[1:], table[0].texts()
+    if settings.cells is None and headings.is_pseudotime(header[columns.time]):
+        raise undeclared_pseudotime(table.name, header[columns.time])
+    series = group(body, [*columns.conditions, *columns.replicates])
+    times = read_times(body[:, columns.time], series, settings)
+    if columns.unit is not None:
+        times = with_units(times, body[:, columns.unit])
+    timed = np.array([time is not None for time in times])
+    roles = list(columns.roles)
+    conditions = traits.with_strains(join(table, columns.conditions, timed), table, roles)
+    replicates = join(table, columns.replicates, timed)
+    labels = [Label(*one) for one in zip(times, conditions, replicates, strict=True)]
+    if not columns.replicates:
+        pairs = zip(labels, samples, strict=True)
+        named = [label._replace(replicate=replicate_in(sample)) for label, sample in pairs]
+        known = [label for label in named if label.time is not None]
+        if all(label.replicate for label in known) and len(set(known)) == len(known):
+            labels, ordered = named, False
+    parts = {"times": [columns.time], "conditions": columns.conditions}
+    parts["replicates"] = columns.replicates
+    found = (f"{what} from {some(header[n] for n in ns)}" for what, ns in parts.items() if ns)
+    unit = settings.time_unit or unit_in(header[columns.time])
+    merge = settings.repeated_samples != "refuse"
+    design = assemble(table.name, samples, labels, unit, ordered=ordered, merge=merge)
+    design = replace(design, **traits.read_traits(table, roles))
+    return design.noted(f"Took {', '.join(found)}.")
+
+
+def with_units(times: list[Time | None], cells: Table) -> list[Time | None]:
+    units = (UNITS.get(text.casefold(), "") for text in cells.texts())
+    return [t and Time(t.value, t.unit or unit) for t, unit in zip(times, units, strict=True)]
+
+
+def undeclared_pseudotime(name: str, heading: str) -> InputError:
+    return InputError(
+        f"In {name}, {quote(heading)} looks like a pseudotime of single cells, not a time. Name "
+        "it, or its whole file, with --pseudotime. If it is a time, rename the column."
+    )
+
+
+def group(rows: Table, columns: list[int], spell: Callable[[str], str] = str) -> Array:
+    """Number the rows, in order of appearance, by their texts in these columns."""
+    codes = np.zeros(len(rows), np.int64)
+    for column in columns:
+        own, texts = rows[:, column].factorize()
+        alike = pd.factorize(np.array([spell(text) for text in texts], object))[0]
+        codes = pd.factorize(codes * len(texts) + alike[own])[0]
+    return codes
+
+
+def _distinct(rows: Table, columns: list[int]) -> int:
+    return int(group(rows, columns).max()) + 1
+
+
+def _holds_times(cells: Table, settings: DataSettings) -> bool:
+    kinds = cells.kinds
+    texts = spell_out(cells[kinds == TEXT].texts(), settings.times, clock=False)
+    written = sum(parse_time(text) is not None for text in texts)
+    return 2 * (written + (kinds == NUMBER).sum()) > (kinds >= NUMBER).sum()
+
+
+def read_times(cells: Table, series: Array, settings: DataSettings) -> list[Time | None]:
+    times: list[Time | None] = [None] * len(cells)
+    numeric, written = (np.flatnonzero(cells.kinds == kind) for kind in (NUMBER, TEXT))
+    for row, value in zip(numeric, cells[numeric].numbers().tolist(), strict=True):
+        times[row] = Time(value)
+    given = np.concatenate([written, numeric])
+    texts = spell_out(cells[given].texts(), settings.times, series[given].tolist())
+    for row, text in zip(written, texts, strict=False):
+        times[row] = parse_time(text)
+        if times[row] is None and headings.plain(text) not in _STEADY:
+            raise cells[row].error(
+                f"{quote(text)} is not a time. Write the time since the start, like 30, 30min "
+                "or 1.5 h, say what the word means with --set data.times=WORD=TIME, or leave the "
+                "cell empty for a steady state."
+            )
+    return times
+
+
+def join(table: Table, columns: tuple[int, ...], timed: Array) -> list[str]:
+    for column in columns:
+        if (blank := (table[1:, column].kinds == EMPTY) & timed).any():
+            raise table[1:, column][blank].error(
+                f"this sample has no {quote(table[0, column].text())}. Fill in every row."
+            )
+    texts = [table[1:, column].texts() for column in columns]
+    return ["_".join(column[row] for column in texts) for row in range(len(timed))]

@@ -1,0 +1,123 @@
+"""GEO's series matrix and SOFT files, which hold a table and the descriptions of its samples."""
+
+import io
+import re
+from collections import defaultdict
+from typing import Any
+
+import pandas as pd
+
+from grnray.errors import InputError
+from grnray.inputs.readers import headings, limits, source
+from grnray.inputs.readers.sample_names import parse_names, replicate_in
+from grnray.inputs.readers.source import Source
+from grnray.inputs.readers.times import parse_time, spell_out
+
+_START = re.compile(r'\s*"?(\^(DATABASE|DATASET|SERIES|PLATFORM|SAMPLE) *=|!(Series|Sample)_\w+)')
+_TABLE = re.compile(r'^"?!(\w+)_table_begin[^\n]*\n(.*?)(?:^"?!\w+_table_end|(\Z))', re.M | re.S)
+_LINE = re.compile(r'^"?([!^]\w+)"?(?: *= *|\t)(.*)', re.M)
+
+
+def is_geo(loaded: Source) -> bool:
+    return isinstance(loaded.content, str) and bool(_START.match(loaded.content))
+
+
+def values(loaded: Source) -> Source:
+    """The table alone. Its lines keep their numbers."""
+    text = _with_newlines(loaded.content)
+    tables = [found for found in _TABLE.finditer(text) if found[1] != "platform"]
+    if any(found[3] is not None for found in tables):
+        raise InputError(f"{loaded.name} ends in the middle of its table. Download it again.")
+    if not tables and re.search(r'^"?ID_REF', text, re.M):
+        return loaded
+    tables = [found for found in tables if found[2].count("\n") > 1]
+    if not tables:
+        raise InputError(
+            f"{loaded.name} describes samples but holds no values, as is usual for sequencing. "
+            "Give the series' supplementary table as the input, and this file with --samples."
+        )
+    if tables[0][1] != "sample":
+        return loaded._replace(
+            content="\n" * text.count("\n", 0, tables[0].start(2)) + tables[0][2]
+        )
+    limits.check_cells(loaded.name, tables[0][2].count("\n"), len(tables))
+    columns = {}
+    with source.decoding(loaded.name, "SOFT"):
+        for found in tables:
+            sample = text[text.rindex("^SAMPLE", 0, found.start()) : found.start()].split("\n")[0]
+            cells = pd.read_csv(
+                io.StringIO(found[2]),
+                sep="\t",
+                usecols=["ID_REF", "VALUE"],
+                dtype=str,
+                na_filter=False,
+            )
+            columns[sample.partition("=")[2].strip()] = cells.set_index("ID_REF")["VALUE"]
+        return loaded._replace(content=pd.concat(columns, axis=1))
+
+
+def sheet(loaded: Source) -> Source:
+    """A sample sheet of the samples' characteristics. Their titles fill in what those lack."""
+    samples = _describe(_TABLE.sub("", _with_newlines(loaded.content)))
+    frame = pd.DataFrame.from_dict(samples, orient="index").rename_axis("sample")
+    titles = frame.pop("title").fillna("").tolist() if "title" in frame else []
+    frame = frame.loc[:, frame.nunique(dropna=False) > 1]
+    roles = {column: headings.role(str(column)) for column in frame}
+    timed = [one for one, role in roles.items() if "time" in role]
+    frame = frame.fillna({column: "none" for column in frame if column not in timed})
+    labels = parse_names(titles)[0] if titles else []
+    added: dict[str, Any] = {}
+    if any(label.time for label in labels):
+        if not any(_holds_times(frame[column]) for column in timed):
+            added["time"] = [f"{t.value:f} {t.unit}" if (t := one.time) else "" for one in labels]
+            frame = frame.drop(columns=timed)
+        if "condition" not in roles.values() and len({one.condition for one in labels}) > 1:
+            added["condition"] = [one.condition or "none" for one in labels]
+    if titles and "replicate" not in roles.values():
+        replicates = [
+            label.replicate or replicate_in(title)
+            for label, title in zip(labels, titles, strict=True)
+        ]
+        if all(replicates):
+            added["replicate"] = replicates
+    if titles:
+        added["title"] = titles
+    return Source(f"the description in {loaded.name}", frame.assign(**added))
+
+
+def _describe(text: str) -> dict[str, dict[str, str]]:
+    """Each sample's title and characteristics, from any of the three kinds of file."""
+    samples: dict[str, dict[str, str]] = defaultdict(dict)
+    lines = [(key.casefold(), rest.strip()) for key, rest in _LINE.findall(text)]
+    cells = [[cell.strip(' "') for cell in rest.split("\t")] for _, rest in lines]
+    current = next(
+        (row for (key, _), row in zip(lines, cells, strict=True) if key == "!sample_geo_accession"),
+        [],
+    )
+    subset: dict[str, str] = {}
+    for (key, rest), row in zip(lines, cells, strict=True):
+        if key.startswith("^"):
+            current, subset = [rest] * (key == "^sample"), {}
+        elif key.startswith("!subset_"):
+            subset[key.removeprefix("!subset_")] = rest
+            if {"type", "description", "sample_id"} <= set(subset):
+                for sample in subset["sample_id"].split(","):
+                    samples[sample.strip()][subset["type"]] = subset["description"]
+        elif key == "!sample_title" or key.startswith("!sample_characteristics"):
+            for sample, cell in zip(current, row, strict=False):
+                trait, _, value = (
+                    ("title", "", cell) if key == "!sample_title" else cell.partition(":")
+                )
+                trait = trait.strip().casefold() + " of channel 2" * key.endswith("ch2")
+                if value.strip():
+                    samples[sample].setdefault(trait, value.strip())
+    return samples
+
+
+def _holds_times(column: pd.Series) -> bool:
+    texts = spell_out(column.dropna().tolist(), clock=False)
+    return 2 * sum(parse_time(text) is not None for text in texts) > len(texts)
+
+
+def _with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,71 @@
+"""What a column's heading says about its role."""
+
+import re
+import unicodedata
+from typing import TYPE_CHECKING
+
+from grnray.data.wording import quote, some
+from grnray.errors import InputError
+
+if TYPE_CHECKING:
+    from grnray.inputs.readers.table import Table
+
+_ID = r"( ?(ids?|names?|no|nr|num|number|label))?"
+_ROLES = {
+    "condition": r"(conditions?|cond|treatment|trt|strain|genotype|group|series|experiment|"
+    r"cell ?(line|type)|tissue|drug|dose|stimulus|stress|perturbation|agent|infection|"
+    r"genotype variation|(growth )?protocol|disease state|time ?(course|series))" + _ID,
+    "time": r"(?!.*\bunits?$)([a-z]+ )*(time ?points?|times?|minutes?|hours?|days?|weeks?|seconds)"
+    r"( [a-z]+)*",
+    "maybe_time": r"(t|tp|zt|age)( [a-z]+)?|s|sec|mins?|h|hrs?|hp[ift]|dp[if]",
+    "unit": r"(time ?)?units?",
+    "replicate": r"((bio(logical)?|tech(nical)?) ?)?"
+    r"(replicates?|repl?|repeat|subject|donor|patient|individual|animal|mouse)" + _ID,
+    "batch": r"([a-z]+ )?(batch|plate|lane|flow ?cell|slide|run|block|date)" + _ID,
+    "knockouts": r"(knock ?outs?|knocked out)( genes?)?",
+    "overexpressed": r"over ?express(ed|ion)( genes?)?",
+    "sample": r"(samples?|library|array|cond ?name)" + _ID,
+    "cell": r"(cells?|(cell ?)?barcodes?)" + _ID,
+    "gene": r"([a-z]+ )?(genes?|locus|orf|probe|probeset|transcript|feature|symbol|protein|"
+    r"tracking|mirna|variable|ensembl|entrez)( ?(symbol|tag))?" + _ID + "|id ref",
+    "value": r"([a-z]+ )?(values?|expression|expr|counts?|tpm|cpm|fpkm|rpkm|intensity|abundance|"
+    r"level|signal|ratio|log ?fc)( (value|level))?",
+    "annotation": r"chr|chrom|chromosome|start|end|strand|(gene )?length|description|index|"
+    r"[ge]weight|remarks?|notes?|comments?",
+}
+"""The first that fits counts: a `time course` is no time."""
+_PATTERN = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()))
+
+
+def plain(heading: str) -> str:
+    """A heading in lower case, with spaces for its punctuation and nothing in brackets."""
+    text = unicodedata.normalize("NFKC", heading).casefold()
+    return re.sub(r"[\W_]+", " ", re.sub(r"[(\[].*", "", text)).strip()
+
+
+def role(heading: str) -> str:
+    """A key of `_ROLES`, or an empty text."""
+    found = len(heading) < 60 and _PATTERN.fullmatch(plain(heading))
+    return str(found.lastgroup) if found else ""
+
+
+def is_pseudotime(heading: str) -> bool:
+    return bool(re.search(r"pseudo ?time|\blatent time|^dpt$", plain(heading)))
+
+
+def find(headings: list[str], name: str) -> int | None:
+    """The place of the heading that the user named, in any letter case."""
+    for spell in (str, str.casefold):
+        if spell(name) in (spelled := [spell(heading) for heading in headings]):
+            return spelled.index(spell(name))
+    return None
+
+
+def require(table: "Table", name: str, option: str) -> int:
+    """The column that an option names."""
+    headings = table[0].texts()
+    if (column := find(headings, name)) is None:
+        raise InputError(
+            f"{table.name} has no column {quote(name)} for {option}. It has {some(headings, 12)}."
+        )
+    return column

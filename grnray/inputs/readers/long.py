@@ -1,0 +1,120 @@
+"""Long tables: a row for each gene and sample."""
+
+import numpy as np
+import pandas as pd
+
+from grnray.data.wording import some
+from grnray.errors import InputError
+from grnray.inputs.readers import columns, headings, limits, sheet
+from grnray.inputs.readers.design import fold, from_names
+from grnray.inputs.readers.numbers import EMPTY, NUMBER, TEXT
+from grnray.inputs.readers.sample_names import parse_names
+from grnray.inputs.readers.table import Table
+from grnray.inputs.readers.views import Matrix
+from grnray.settings.data import DataSettings
+
+
+def is_long(table: Table, settings: DataSettings) -> bool:
+    """Whether the header names a gene or a value beside a time or a sample."""
+    if settings.layout != "auto" or settings.value_column:
+        return settings.layout in ("long", "auto")
+    if table.width > 100:
+        return False
+    roles = _roles(table, settings)
+    worded = (table[1:200].kinds == TEXT).any(0)
+    unknown_names = any(worded[n] and not role for n, role in enumerate(roles))
+    if "gene" not in roles and not ("value" in roles and unknown_names):
+        return False
+    if "gene" in roles and len(table[1:, roles.index("gene")].factorize()[1]) > len(table) / 2:
+        return False
+    return "sample" in roles or columns.find_time(table, roles, settings) is not None
+
+
+def read_long(table: Table, samples: Table | None, settings: DataSettings) -> Matrix:
+    roles = _roles(table, settings)
+    time = None if samples is not None else columns.find_time(table, roles, settings)
+    if time is None and "sample" not in roles:
+        raise InputError(
+            f"Found neither times nor sample names among the columns of {table.name}: "
+            f"{some(table[0].texts(), 12)}. Name one with --time-column or --sample-column."
+        )
+    key = [roles.index("sample")] if "sample" in roles else []
+    found = None if time is None else columns.find_columns(table, roles, time, settings)
+    key += found.all if found else []
+    gene, value = (_choose(table, roles, key, role) for role in ("gene", "value"))
+    table = table[(np.arange(len(table)) == 0) | ((table.kinds >= NUMBER).sum(1) > 1)]
+    if found:
+        others = [n for n in range(table.width) if n not in (gene, value, *key)]
+        found = columns.tell_apart(table, found, others, settings, [gene, *key])
+        key += found.all
+    body = table[1:]
+    if (nameless := body[:, gene].kinds == EMPTY).any():
+        raise body[nameless, gene].error("this row has no gene name. Add it, or remove the row.")
+
+    genes, sample_of = columns.group(body, [gene]), columns.group(body, key)
+    loosely = columns.group(body, key, fold)
+    if len(pd.unique(genes * len(body) + loosely)) == len(pd.unique(genes * len(body) + sample_of)):
+        sample_of = loosely
+    repeat = pd.Series(genes).groupby([genes, sample_of]).cumcount().to_numpy()
+    if found and not found.replicates and len(np.unique(genes[repeat > 0])) > genes.max() / 2:
+        sample_of = pd.factorize(sample_of * len(body) + repeat)[0]  # unlabelled replicates
+    else:
+        genes = pd.factorize(genes * len(body) + repeat)[0]
+    gene_rows, sample_rows = (np.unique(one, return_index=True)[1] for one in (genes, sample_of))
+    limits.check_shape(table.name, len(gene_rows), len(sample_rows))
+    values = np.full((len(gene_rows), len(sample_rows)), np.nan)
+    values[genes, sample_of] = body[:, value].levels(settings.decimal)
+
+    names = body[sample_rows, key[0]]
+    if found:
+        parts = (body[sample_rows, column].texts() for column in dict.fromkeys(key))
+        labels = [" ".join(one) for one in zip(*parts, strict=True)]
+        described = table[np.concatenate([[0], sample_rows + 1])]
+        used, design = (
+            list(range(len(labels))),
+            columns.describe(described, found, labels, settings, ordered=False),
+        )
+    elif samples is not None:
+        used, design = sheet.join(samples, table.name, names.texts(), settings)
+    else:
+        parsed = parse_names(names.texts(), settings.sample_names, settings.times)[0]
+        if not any(label.time for label in parsed):
+            raise InputError(
+                f"Found no times in {table.name}, whose samples are {some(names.texts(), 3)}. "
+                "Give a sample sheet with --samples, or use --time-column or --sample-names."
+            )
+        used, design = list(range(len(parsed))), from_names(names, parsed, settings)
+    note = f"The table is long, with genes and values in {some(table[0, [gene, value]].texts())}."
+    return Matrix(
+        body[gene_rows, gene], values[:, used], design.noted(note), table[0, value].text()
+    )
+
+
+def _roles(table: Table, settings: DataSettings) -> list[str]:
+    header = table[0].texts()
+    roles = [headings.role(heading) for heading in header]
+    if settings.sample_column and headings.find(header, settings.sample_column) is None:
+        settings = settings.model_copy(update={"sample_column": None})  # it is the sheet's
+    for role in ("gene", "value", "sample"):
+        if name := getattr(settings, f"{role}_column"):
+            roles = ["" if one == role else one for one in roles]
+            roles[headings.require(table, name, f"--{role}-column")] = role
+    return roles
+
+
+def _choose(table: Table, roles: list[str], taken: list[int], role: str) -> int:
+    """The column that is headed as the genes or the values, or else the only one that fits."""
+    kinds = table[1:].kinds
+    worded = (kinds == TEXT).sum(0) > (kinds == NUMBER).sum(0)
+    free = [n for n in range(table.width) if n not in taken and table[0, n].text()]
+    found = [n for n in free if roles[n] == role]
+    if role == "gene":
+        found = found[:1] or [n for n in free if worded[n] and not roles[n]]
+    else:
+        found = found or [n for n in free if not worded[n] and not roles[n]]
+    if len(found) != 1:
+        raise InputError(
+            f"{table.name} is a long table, but it is not clear which column holds the {role}s: "
+            f"{some(table[0, found or free].texts(), 12)}. Name it with --{role}-column."
+        )
+    return found[0]

@@ -1,0 +1,203 @@
+"""From a file in any format, or a table in memory, to its cells."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any, NamedTuple
+
+import chardet
+import pandas as pd
+import pyarrow as pa
+
+from grnray.data.wording import quote, some
+from grnray.errors import InputError
+from grnray.inputs.readers import cells, limits
+from grnray.storage.location import Location
+
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"]
+_WESTERN = ["cp1252", "mac-roman"]
+"""Those of Excel in the West. With every other one allowed, a lone `ö` may turn Chinese."""
+_FORMATS = "CSV, TSV, Excel, Parquet, Arrow or h5ad"
+_COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_COLUMNAR = (b"PAR1\x15", b"ARROW1\0", b"\xff\xff\xff\xff")
+HDF5 = b"\x89HDF"
+
+
+class Source(NamedTuple):
+    name: str
+    """For messages."""
+    content: Any
+    """The text of a text file, the bytes of another, or an object as it was given."""
+    notes: tuple[str, ...] = ()
+
+
+def is_file(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike | Location)
+
+
+def fetch(source: Any) -> tuple[str, bytes]:
+    """The name and the bytes of a file. One past the limit is refused before it is read."""
+    file = Location(source)
+    try:
+        if file.is_dir():
+            raise InputError(f"{file} is a folder. Name a file in it.")
+        limits.check_bytes(file.name, file.size())
+        return file.name, file.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"There is no file {file}. Check its name and folder.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror or error}.") from None
+
+
+def load(source: Any, what: str, encoding: str | None = None) -> Source:
+    """Unpack and decode a file; `what` names an object in memory.
+
+    Files are told apart by their first bytes, since their names often mislead. `encoding` is that
+    of text that isn't Unicode.
+    """
+    if not is_file(source):
+        return Source(f"the {what}", source)
+    name, content = fetch(source)
+    if content.startswith(b"PK\x03\x04"):
+        content = _unzip(name, content)
+    for start, module in _COMPRESSED.items():
+        if content.startswith(start):
+            with decoding(name, module.__name__), module.open(io.BytesIO(content)) as file:
+                content = _expand(name, file)
+    if content.startswith((*_WORKBOOK, *_COLUMNAR, HDF5)):
+        return Source(name, content)
+    allowed = _UNICODE + ([encoding] if encoding else _WESTERN)
+    with decoding(name, "text"):
+        guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=allowed)
+        if (used := guess["encoding"]) is None:
+            raise InputError(f"{name} is not a table. Save it as {_FORMATS}.")
+        text = content.decode(used)
+    if used.lower().startswith("utf") or text.isascii():
+        return Source(name, text)
+    note = f"{name} is not Unicode, and was read as {used}. If names look wrong, save it as UTF-8."
+    return Source(name, text, (note,))
+
+
+def _expand(name: str, file: IO[bytes]) -> bytes:
+    expanded = io.BytesIO()
+    while block := file.read(2**24):
+        expanded.write(block)
+        limits.check_bytes(name, expanded.tell())
+    return expanded.getvalue()
+
+
+def _unzip(name: str, content: bytes) -> bytes:
+    """The one file in an archive. A workbook, which is an archive too, stays as it is."""
+    with decoding(name, "Excel or zip", zipfile.BadZipFile, RuntimeError):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+            return content
+        hidden = re.compile(r"(^|/)(__MACOSX|\.[^/]|readme|licen[cs]e)|/$", re.I)
+        members = [member for member in archive.namelist() if not hidden.search(member)]
+        if len(members) != 1:
+            raise InputError(
+                f"{name} holds {some(members) or 'no file'}. Unpack it, and name the table."
+            )
+        with archive.open(members[0]) as file:
+            return _expand(name, file)
+
+
+@contextmanager
+def decoding(name: str, kind: str, *errors: type[Exception]) -> Iterator[None]:
+    """Turn a library's complaint about a file into an `InputError`."""
+    errors += (OSError, EOFError, ValueError, KeyError, zlib.error, lzma.LZMAError)
+    try:
+        yield
+    except InputError:
+        raise
+    except errors as error:
+        raise InputError(
+            f"{name} is damaged, or is not a kind of {kind} file that can be read here ({error}). "
+            f"Copy it again, or save it as {_FORMATS}."
+        ) from None
+
+
+def to_cells(name: str, content: Any, separators: str, worksheet: str | None) -> cells.Cells:
+    """The cells of what `load` returned."""
+    if isinstance(content, str):
+        return cells.from_text(name, content, separators)
+    if isinstance(content, pd.DataFrame):
+        return cells.from_frame(name, content)
+    if hasattr(content, "__arrow_c_stream__"):
+        return cells.from_frame(name, pa.table(content).to_pandas())
+    if isinstance(content, list):
+        return cells.from_rows(name, content)
+    if not isinstance(content, bytes):
+        raise InputError(
+            f"Cannot read {name} from a {type(content).__name__}. "
+            "Give a path, a DataFrame or an Arrow table."
+        )
+    if content.startswith(_WORKBOOK):
+        return cells.from_rows(name, _worksheet(name, content, worksheet))
+    if content.startswith(_COLUMNAR):
+        return cells.from_frame(name, _columnar(name, content))
+    raise InputError(f"{name} is not a table. Save it as CSV, TSV, Excel, Parquet or Arrow.")
+
+
+def _columnar(name: str, content: bytes) -> pd.DataFrame:
+    from pyarrow import parquet
+
+    with decoding(name, "Parquet or Arrow", pa.ArrowException):
+        buffer = pa.BufferReader(content)
+        if content.startswith(b"PAR1"):
+            file = parquet.ParquetFile(buffer)
+            limits.check_cells(name, file.metadata.num_rows, file.metadata.num_columns)
+            schema, batches = file.schema_arrow, file.iter_batches()
+        elif content.startswith(b"ARROW1"):
+            file = pa.ipc.open_file(buffer)
+            schema, batches = file.schema, map(file.get_batch, range(file.num_record_batches))
+        else:
+            batches = pa.ipc.open_stream(buffer)
+            schema = batches.schema
+        kept, size = [], 0
+        for batch in batches:
+            kept.append(batch)
+            limits.check_bytes(name, size := size + batch.nbytes)
+        return pa.Table.from_batches(kept, schema).to_pandas()
+
+
+def _worksheet(name: str, content: bytes, wanted: str | None) -> list[list[Any]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    with decoding(name, "Excel", CalamineError, zipfile.BadZipFile):
+        if content.startswith(b"PK"):
+            _check_workbook(name, zipfile.ZipFile(io.BytesIO(content)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if wanted is not None and wanted not in book.sheet_names:
+            raise InputError(
+                f"{name} has no sheet {quote(wanted)}. It has {some(book.sheet_names, 20)}."
+            )
+        names = book.sheet_names if wanted is None else [wanted]
+        sheets = (book.get_sheet_by_name(one, load_merged_cells=False) for one in names)
+        filled = [sheet for sheet in sheets if sheet.height]
+        filled = [sheet for sheet in filled if sheet.width > 1] or filled  # the rest are remarks
+        if len(filled) > 1:
+            raise InputError(
+                f"{name} has data on several sheets: {some(sheet.name for sheet in filled)}. "
+                "Save the one that you mean as a file of its own or, for the expression table, "
+                "choose it with --set data.worksheet=NAME."
+            )
+        return filled[0].to_python(skip_empty_area=False) if filled else []
+
+
+def _check_workbook(name: str, archive: zipfile.ZipFile) -> None:
+    limits.check_bytes(name, sum(member.file_size for member in archive.infolist()))
+    for member in archive.namelist():
+        with archive.open(member) as file:
+            corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', file.read(4096))
+        if corner:
+            columns = sum((letter - 64) * 26**n for n, letter in enumerate(corner[1][::-1]))
+            limits.check_cells(name, int(corner[2]), columns)

@@ -1,0 +1,154 @@
+"""Tables with a row or a column for each gene. The times tell which way one runs."""
+
+import numpy as np
+
+from grnray.data.wording import count, quote, some
+from grnray.errors import InputError
+from grnray.inputs.readers import columns, headings, limits, sheet
+from grnray.inputs.readers.design import Design, from_names
+from grnray.inputs.readers.numbers import NUMBER
+from grnray.inputs.readers.sample_names import parse_names
+from grnray.inputs.readers.table import Table
+from grnray.inputs.readers.times import unit_in
+from grnray.inputs.readers.views import (
+    Matrix,
+    find_labels,
+    find_roles,
+    find_views,
+    sample_rows,
+    to_matrix,
+)
+from grnray.settings.data import DataSettings
+
+
+def read_wide(table: Table, samples: Table | None, settings: DataSettings) -> Matrix:
+    """Take the times from the sheet, else from a column or row, else from the sample names."""
+    views = find_views(table, settings)
+    if samples is not None:
+        way, matrix = _with_sheet(views, samples, settings)
+    elif found := None if settings.sample_names else _with_times(views, settings):
+        way, matrix = found
+    else:
+        if settings.time_column:
+            headings.require(table, settings.time_column, "--time-column")
+        way, matrix = _with_names(views, settings)
+    return matrix._replace(design=matrix.design.noted(f"The table has a {way} for each gene."))
+
+
+def _with_sheet(
+    views: dict[str, Table], samples: Table, settings: DataSettings
+) -> tuple[str, Matrix]:
+    def matched(way: str) -> int:
+        return len(set(sheet.find_samples(samples, views[way][1:, 0].texts(), settings)[1]) - {-1})
+
+    way = max(views, key=matched)
+    view, rows = views[way], sample_rows(views[way])
+    names = view[rows, 0].texts()
+    used, design = sheet.join(samples, view.name, names, settings)
+    view[rows, 0][np.isin(names, design.samples)].check_unique("sample", "Rename one.")
+    view = view[[0, *rows[used]]]
+    return way, _by_name(view, way, design, settings)
+
+
+def _with_times(views: dict[str, Table], settings: DataSettings) -> tuple[str, Matrix] | None:
+    for way, view in reversed(views.items()):
+        roles = find_roles(view, way)
+        if (time := columns.find_time(view, roles, settings)) is None:
+            continue
+        rows = np.arange(1, len(view))
+        if way == "row":
+            rows = rows[[headings.role(name) != "annotation" for name in view[1:, 0].texts()]]
+        rows = rows[(view[rows].kinds == NUMBER).any(1)]  # not units or footnotes
+        if not len(rows):
+            continue
+        limits.check_shape(view.name, 0, len(rows))
+        view = view[[0, *rows]]
+        found = columns.find_columns(view, roles, time, settings)
+        labels = find_labels(view, roles, way) | set(found.all)
+        others = [n for n in sorted(labels - set(found.all)) if roles[n] != "annotation"]
+        found = columns.tell_apart(view, found, others, settings)
+        names = view[1:, 0].texts()
+        if 0 not in others or len(set(names)) < len(names):
+            names = [
+                view[row, time].place().split(", ")[way == "row"] for row in range(1, len(view))
+            ]
+        design = columns.describe(view, found, names, settings, ordered=True)
+        design = _set_aside(view, labels - {0, *found.all}, design)
+        return way, to_matrix(view, labels, design, settings.decimal)
+    return None
+
+
+def _with_names(views: dict[str, Table], settings: DataSettings) -> tuple[str, Matrix]:
+    reading = None
+    for way, view in views.items():
+        corner = headings.role(view[0, 0].text())
+        if len(views) > 1 and corner == ("sample" if way == "row" else "gene"):
+            continue
+        rows = sample_rows(view)
+        labels, vouched = parse_names(view[rows, 0].texts(), settings.sample_names, settings.times)
+        if not settings.sample_names and _like_values(view[0, 0], view[rows, 0]):
+            continue
+        if any(label.time for label in labels) and (vouched or way == "row" or len(views) == 1):
+            reading = way, rows, labels
+            if vouched:
+                break
+    if reading is None:
+        raise _no_times(next(iter(views.values())), settings)
+    way, rows, labels = reading
+    view, timed = views[way], np.array([label.time is not None for label in labels])
+    unused = view[np.setdiff1d(range(1, len(view)), rows[timed]), 0].texts()
+    view = view[[0, *rows[timed]]]
+    corner = view[0, 0].text()
+    unit = unit_in(corner) if "time" in headings.role(corner) else ""
+    design = from_names(view[1:, 0], [label for label in labels if label.time], settings, unit)
+    if unused:
+        design = design.noted(
+            f"Set aside {count(len(unused), 'column' if way == 'row' else 'row')} without a time: "
+            f"{some(unused)}. A sample sheet can list samples as steady states."
+        )
+    return way, _by_name(view, way, design, settings)
+
+
+def _by_name(view: Table, way: str, design: Design, settings: DataSettings) -> Matrix:
+    """The values of a view whose first column names the design's samples."""
+    labels = find_labels(view, find_roles(view, way), way)
+    return to_matrix(view, labels | {0}, _set_aside(view, labels - {0}, design), settings.decimal)
+
+
+def _set_aside(view: Table, labels: set[int], design: Design) -> Design:
+    unused = [name for name in view[0, sorted(labels)].texts() if name]
+    return design.noted(f"Set aside as not genes: {some(unused, 10)}.") if unused else design
+
+
+def _like_values(corner: Table, names: Table) -> bool:
+    """Whether what stands in the place of sample names is rather a row of measurements."""
+    values = names.values
+    if not len(values) or np.isnan(values).any():
+        return False
+    if corner.kinds == NUMBER:
+        return True
+    if not corner.text() or headings.role(corner.text()) in ("gene", "sample"):
+        return False
+    steps = np.diff(values)
+    orderly = (steps >= 0).all() or (steps <= 0).all() or len(set(values)) <= len(values) / 2
+    return bool(not orderly or (values.min() != 0 and (values.round(2) != values).any()))
+
+
+def _no_times(view: Table, settings: DataSettings) -> InputError:
+    names = some(view[1:, 0].texts(), 3)
+    if settings.sample_names:
+        return InputError(
+            f"No sample name in {view.name} fits --sample-names {quote(settings.sample_names)}. "
+            f"The names are {names}."
+        )
+    if headings.role(corner := view[0, 0].text()) == "time" and view.width > 1:
+        return view[0, 1].error(
+            f"{quote(view[0, 1].text())} under {quote(corner)} is not a time. Write the time since "
+            "the start, like 30, 30min or 1.5 h."
+        )
+    return InputError(
+        f"Found no times in {view.name}: it has no time column or row, and its header ({names}) "
+        "holds none, or no clear ones. Give a sheet with the columns 'sample' and 'time' with "
+        "--samples, name the column of times with --time-column, or say where names hold the "
+        "time with --sample-names, as in '{condition}_{time}_{replicate}'. " + limits.IF_CELLS
+    )

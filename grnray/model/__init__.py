@@ -1,1 +1,0 @@
-"""The statistical model of a target, which knows no method."""

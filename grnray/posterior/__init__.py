@@ -1,1 +1,0 @@
-"""From sets of models to the probabilities of edges."""

@@ -1,0 +1,1 @@
+"""Where and how pieces of work run: the runner, checkpoints, Ray and compiled kernels."""

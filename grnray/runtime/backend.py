@@ -1,0 +1,90 @@
+"""What the scheduler asks of the place where pieces run, and the simplest such place."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+from grnray.runtime.packing import Packed
+from grnray.runtime.worker import Recipe, Step, Worker
+
+Handle: TypeAlias = Any
+"""`Packed` bytes, or the back end's reference to them."""
+
+
+class LostError(Exception):
+    """A process or a node died with a piece or one of its inputs. Repeating the work helps."""
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One call of `Worker.run`."""
+
+    recipe: Recipe
+    step: Step
+    where: Any
+    """A batch of genes, or the shard, island and epoch as far as the step takes them."""
+    inputs: Sequence[Handle]
+    settle: Callable[["Outcome"], None]
+    """Called in the driver's thread when the piece has ended, in whatever way."""
+
+
+Outcome: TypeAlias = tuple[Any, ...] | Exception
+"""A `Reply` and a handle for each state, a `LostError`, or what the work raised."""
+
+
+class Backend(Protocol):
+    """A place where pieces run."""
+
+    in_process: bool
+    """Whether the driver runs pieces itself, and a handle is the very bytes."""
+
+    def capacity(self) -> int:
+        """How many pieces can run at once just now."""
+
+    def put(self, packed: Packed) -> Handle:
+        """Store what many pieces will read."""
+
+    def get(self, handle: Handle) -> Packed:
+        """Fetch a state, from any thread. Raises `LostError`."""
+
+    def submit(self, piece: Piece) -> None:
+        """Queue a piece."""
+
+    def wait(self) -> None:
+        """Start queued pieces and settle some that have ended. May return with none settled."""
+
+
+class InProcess:
+    """Runs the pieces here, one after the other."""
+
+    in_process = True
+
+    def __init__(self) -> None:
+        self._worker = Worker()
+        self._queue: deque[Piece] = deque()
+
+    def capacity(self) -> int:
+        return 1
+
+    def put(self, packed: Packed) -> Handle:
+        return packed
+
+    def get(self, handle: Handle) -> Packed:
+        return handle
+
+    def submit(self, piece: Piece) -> None:
+        if piece.step == "absorb":  # it frees the offers and completes a checkpoint
+            self._queue.appendleft(piece)
+        else:
+            self._queue.append(piece)
+
+    def wait(self) -> None:
+        piece = self._queue.popleft()
+        piece.settle(self._run(piece))
+
+    def _run(self, piece: Piece) -> Outcome:
+        try:
+            return self._worker.run(piece.recipe, piece.step, piece.where, *piece.inputs)
+        except Exception as error:
+            return error

@@ -1,0 +1,114 @@
+"""A private Ray on this machine: it listens on loopback, contacts nothing and leaves nothing."""
+
+import os
+import secrets
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+import psutil
+from ray._private import worker
+
+from grnray.errors import RunError
+from grnray.runtime.cluster.signals import children_deaf_to_sigterm
+from grnray.runtime.cluster.start import environment, guarded, start
+from grnray.storage.location import HOME_LOCK
+
+_LONGEST_TEMP = 22
+"""A socket's path ends at 103 bytes on macOS, and we and Ray add 81 to the temporary folder."""
+
+_NO_CLOUD = "ray_bootstrap_config.yaml"
+"""Unless its home holds this file, Ray's head asks metadata addresses which cloud it is on."""
+
+
+@contextmanager
+def local_ray(cpus: int) -> Iterator[None]:
+    path = [str(Path(entry).absolute()) for entry in sys.path]
+    options = {"num_cpus": cpus, "num_gpus": 0, "include_dashboard": False}
+    with scratch_folder() as scratch, environment(**_token()), contained(scratch):
+        try:
+            with HOME_LOCK, environment(**private_environment(Path(scratch))):
+                _start_for_us_alone(path, _temp_dir=scratch, **options)
+        except Exception as error:
+            raise RunError(
+                f"Ray did not start: {error}\n--serial gives the same result without Ray."
+            ) from error
+        yield
+
+
+def _start_for_us_alone(path: list[str], **options: Any) -> None:
+    """Ray's processes outlast a SIGTERM, so that the driver can clean up. It then kills them."""
+    with children_deaf_to_sigterm():
+        start("local", path, **options)
+    node: Any = worker._global_node
+    kill = node.kill_all_processes
+    node.kill_all_processes = lambda **how: kill(**how | {"allow_graceful": False})
+
+
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    """A folder for Ray's sockets and logs, where the user wants it if its path is short enough."""
+    wanted = Path(os.environ.get("RAY_TMPDIR") or tempfile.gettempdir()).absolute()
+    fits = os.name == "nt" or (len(bytes(wanted)) <= _LONGEST_TEMP and os.access(wanted, os.W_OK))
+    base = wanted if fits else "/tmp"
+    return tempfile.TemporaryDirectory(prefix="grnray-", dir=base, ignore_cleanup_errors=True)
+
+
+def _token() -> dict[str, str]:
+    """The user's token, or else one for this run alone, which is written nowhere."""
+    if "RAY_AUTH_TOKEN" in os.environ or "RAY_AUTH_TOKEN_PATH" in os.environ:
+        return {}
+    if os.access(file := Path.home() / ".ray" / "auth_token", os.R_OK):
+        return {"RAY_AUTH_TOKEN_PATH": str(file)}
+    return {"RAY_AUTH_TOKEN": secrets.token_hex(32)}
+
+
+def private_environment(scratch: Path) -> dict[str, str]:
+    """For Ray's processes. Their home links to the user's files, so credentials still work."""
+    home = scratch / "home"
+    home.mkdir()
+    (home / _NO_CLOUD).write_text("{}")
+    with suppress(OSError):
+        for entry in Path.home().iterdir():
+            if entry.name != _NO_CLOUD:
+                (home / entry.name).symlink_to(entry)
+    return {
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        "RAY_TMPDIR": str(scratch),
+        "NUMBA_CACHE_DIR": os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir(),
+        "OPENBLAS_NUM_THREADS": "1",
+        "RAY_worker_niceness": "0",  # the user's priority; Ray's 15 starves on a busy machine
+    }
+
+
+@contextmanager
+def contained(scratch: str) -> Iterator[None]:
+    """Keep the Ray that is started in `scratch` on loopback, and leave none of its processes.
+
+    Workers and agents outlive `ray.shutdown` by a moment, and longer if they are busy.
+    """
+    started = []
+    try:
+        with guarded(loopback=True):
+            try:
+                yield
+            finally:
+                started = _started_in(scratch)
+    finally:
+        for process in started:
+            with suppress(psutil.Error):
+                process.kill()
+
+
+def _started_in(scratch: str) -> list[psutil.Process]:
+    """Those of our children that were given this folder, and all their descendants."""
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if any(scratch in argument for argument in child.cmdline()):
+                found += [child, *child.children(recursive=True)]
+    return found

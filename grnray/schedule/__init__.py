@@ -1,1 +1,0 @@
-"""Scheduling, checkpoints and progress, the same in this process and on Ray."""

@@ -1,1 +1,0 @@
-"""What travels with a submitted job: its inputs there, and its results back."""

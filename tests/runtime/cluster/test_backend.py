@@ -1,0 +1,143 @@
+"""Runs on a real Ray that the caller has started, with workers and actors killed under them."""
+
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+import psutil
+import pytest
+import ray
+
+import grnray
+from grnray.runtime.backend import Piece
+from grnray.runtime.cluster.backend import OnRay
+from grnray.runtime.cluster.local import local_ray
+from grnray.runtime.cluster.start import environment
+from grnray.runtime.progress import Progress
+from grnray.runtime.together import together
+from tests.driving import edges
+from tests.runtime import toys
+from tests.runtime.cluster import faults
+from tests.runtime.plain import PlainRunner
+
+
+@pytest.fixture(scope="module", autouse=True)
+def home(tmp_path_factory):
+    """Ray with two CPUs, started by a user who has credentials in this home."""
+    home = tmp_path_factory.mktemp("home")
+    for name, text in {".aws/credentials": "[default]", ".ray/auth_token": "0" * 64}.items():
+        (home / name).parent.mkdir()
+        (home / name).write_text(text)
+    cache = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir()
+    with environment(HOME=str(home), NUMBA_CACHE_DIR=cache), local_ray(2):
+        yield home
+    kept = sorted(file.name for file in home.rglob("*"))
+    assert kept == [".aws", ".ray", "auth_token", "credentials"]
+
+
+def on_ray(workers=None):
+    return closing(OnRay(workers, Progress(quiet=True)))
+
+
+def test_workers_find_the_users_credentials():
+    def read():
+        token = Path(os.environ["RAY_AUTH_TOKEN_PATH"]).read_text()
+        return (Path.home() / ".aws" / "credentials").read_text(), token
+
+    assert ray.get(ray.remote(read).remote()) == ("[default]", "0" * 64)
+
+
+def test_shared_arrays_are_put_once_and_read_without_a_copy(monkeypatch):
+    def task(arrays, settings, batch):
+        address = arrays["values"].ctypes.data
+        for mapping in psutil.Process().memory_maps(grouped=False):
+            start, end = (int(edge, 16) for edge in mapping.addr.split("-"))
+            if start <= address < end:
+                return {"in_store": np.array("plasma" in mapping.path)}
+        return {}
+
+    if not psutil.LINUX:
+        pytest.skip("memory maps are read on Linux")
+    puts, put = [], OnRay.put
+    monkeypatch.setattr(OnRay, "put", lambda self, one: puts.append(one) or put(self, one))
+    with on_ray() as backend:
+        runner, _ = toys.scheduler(backend)
+        for stage in ("first", "second"):
+            [result] = runner.map(stage, task, toys.shared(size=5000)[:1], toys.BATCHES[:1])
+            assert result["in_store"]
+    assert len(puts) == 1
+
+
+def test_an_error_in_a_worker_names_the_genes():
+    def task(settings, batch):
+        return {"ratio": np.array(1 // (int(batch[0]) - 6))}
+
+    words = "sums failed on the genes gene6, gene7: ZeroDivisionError"
+    with on_ray() as backend, pytest.raises(grnray.RunError, match=words):
+        list(toys.scheduler(backend)[0].map("sums", task, [], toys.BATCHES))
+
+
+def test_a_run_that_is_given_up_kills_no_worker_of_a_shared_ray(tmp_path):
+    def task(settings, batch):
+        if batch[0]:
+            (tmp_path / "begun").touch()
+            while not (tmp_path / "given up").exists():
+                time.sleep(0.01)
+            (tmp_path / "ended").touch()
+        return {}
+
+    def appears(name):
+        deadline = time.monotonic() + 60
+        while not (tmp_path / name).exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return (tmp_path / name).exists()
+
+    with on_ray() as backend:
+        next(toys.scheduler(backend)[0].map("sums", task, [], toys.BATCHES[:2]))
+        assert appears("begun")
+    ray.get(ray.remote(lambda: time.sleep(0.2)).remote())  # a kill would have landed by now
+    (tmp_path / "given up").touch()
+    assert appears("ended")
+
+
+@pytest.mark.parametrize(("step", "workers"), [("map", 2), ("evolve", 1), ("absorb", 2)])
+@pytest.mark.cluster
+def test_a_killed_worker_island_or_archive_changes_no_byte(
+    step, workers, calm, tmp_path, monkeypatch
+):
+    marker = tmp_path / "killed"
+    faults.during(monkeypatch, step, lambda: faults.first_time(marker) and faults.die())
+    network = grnray.infer(calm.table, tmp_path / "out", workers=workers)
+    assert faults.losses(network) > 0
+    assert edges(tmp_path / "out") == calm.edges
+    assert ray.is_initialized()
+
+
+def test_two_runs_with_many_islands_share_one_free_cpu():
+    def run(_):
+        with on_ray() as backend:
+            return together(toys.scheduler(backend)[0], [partial(toys.both_stages, size=4000)] * 2)
+
+    other_user = ray.remote(num_cpus=1)(type("Idle", (), {})).remote()
+    ray.get(other_user.__ray_ready__.remote())
+    with ThreadPoolExecutor() as threads:
+        results = list(threads.map(run, range(2)))
+    assert results == [[toys.both_stages(PlainRunner(toys.SETTINGS), size=4000)] * 2] * 2
+
+
+def test_a_shard_keeps_to_its_node_until_another_has_nothing_left():
+    backend = OnRay(None, Progress(True))
+
+    def epoch(*nodes):
+        for shard, island in product(range(3), range(2)):
+            backend.submit(Piece(None, "evolve", (shard, island), (), print))
+        return [backend._next_for(node).where[0] for node in nodes]
+
+    assert epoch(*"abbaaa") == [0, 1, 1, 0, 2, 2]
+    assert epoch(*"bbaaab") == [1, 1, 0, 0, 2, 2]

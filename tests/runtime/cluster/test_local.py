@@ -1,0 +1,134 @@
+"""A run that starts its own Ray stays on loopback, leaves no process, and survives its driver."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+import ray
+
+import grnray
+from grnray.runtime.cluster.local import scratch_folder
+from grnray.runtime.cluster.session import session
+from tests.conftest import ROOT
+from tests.driving import edges, python
+
+HERE = Path(__file__).parent
+
+
+def alive(processes):
+    found = []
+    for number, created in processes:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(number)
+            if process.create_time() == created and process.status() != psutil.STATUS_ZOMBIE:
+                found.append(process.cmdline())
+    return found
+
+
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [
+        ("SIGINT", 130),
+        ("SIGTERM", 143),
+        pytest.param("SIGKILL", -signal.SIGKILL, marks=pytest.mark.cluster),
+    ],
+)
+def test_a_stopped_or_killed_driver_loses_nothing(name, status, calm, tmp_path, capsys):
+    out, log, temporary = tmp_path / "out", tmp_path / "watch.log", tmp_path / ("long" * 30)
+    temporary.mkdir()
+    (tmp_path / "numba.py").write_text("raise SystemExit")  # the user's own, in their folder
+    env = {
+        "PYTHONPATH": f"{HERE / 'watch'}{os.pathsep}{ROOT}",
+        "WATCH_LOG": str(log),
+        "TMPDIR": temporary.name,
+        "RAY_TMPDIR": temporary.name,
+        "SLURM_CPUS_PER_TASK": "1",
+    }
+    command = [HERE / "interrupted.py", name, "seen.json", "infer", calm.table, "-o", out]
+    done = python(*command, "--workers=2", env=env, cwd=tmp_path)
+    assert done.returncode == status, done.stderr
+    assert "Ray with 1 worker." in done.stderr and "Traceback" not in done.stderr
+    assert "***" not in done.stderr and (name == "SIGKILL" or "Stopped." in done.stderr)
+    assert not (out / "run.json").exists()
+
+    seen = json.loads((tmp_path / "seen.json").read_text())
+    assert seen["addresses"] and set(seen["addresses"]) <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
+    assert set(log.read_text().splitlines()) == {"watching"}
+    assert len(seen["processes"]) > 5
+    deadline = time.monotonic() + (120 if name == "SIGKILL" else 0)
+    while alive(seen["processes"]) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    assert not alive(seen["processes"])
+    [scratch] = [Path(one) for one in seen["folders"] if Path(one).name.startswith("grnray-")]
+    if name == "SIGKILL":
+        shutil.rmtree(scratch)
+    assert not scratch.exists()
+
+    truncated = max((out / "checkpoints").iterdir(), key=lambda file: file.stat().st_size)
+    truncated.write_bytes(truncated.read_bytes()[:-9])
+    grnray.infer(calm.table, out, serial=True)
+    said = capsys.readouterr().err
+    assert re.search(r"Reused [1-9]\d* of \d+ pieces", said) and "repeated: 1." in said
+    assert edges(out) == calm.edges
+
+
+@pytest.mark.cluster
+def test_workers_search_for_modules_in_the_drivers_order(tmp_path, monkeypatch):
+    for name in ("second", "first"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "twin.py").write_text(f"NAME = '{name}'")
+        monkeypatch.syspath_prepend(tmp_path / name)
+    with session(1):
+        assert ray.get(ray.remote(lambda: __import__("twin").NAME).remote()) == "first"
+
+
+@pytest.mark.cluster
+def test_threads_that_each_start_ray_take_turns(calm, tmp_path):
+    script = """if True:
+        import sys, grnray
+        from concurrent.futures import ThreadPoolExecutor
+        from tests.driving import QUICK
+
+        def infer(name):
+            grnray.infer(sys.argv[1], f"{sys.argv[2]}/{name}", workers=1, quiet=True, **QUICK)
+
+        print(len(list(ThreadPoolExecutor().map(infer, "ab"))))
+    """
+    done = python("-c", script, calm.table, tmp_path, cwd=ROOT)
+    assert (done.returncode, done.stdout) == (0, "2\n"), done.stderr
+    assert edges(tmp_path / "a") == edges(tmp_path / "b")
+
+
+@pytest.mark.cluster
+@pytest.mark.skipif(not psutil.LINUX, reason="the exit is slowed down through glibc")
+def test_a_program_that_has_started_ray_twice_ends_cleanly():
+    """A thread that Ray leaves behind would crash it, given time after C++'s destructors."""
+    script = """if True:
+        import ctypes, time
+        libc = ctypes.CDLL(None)
+        libc.__cxa_atexit(libc.sleep, ctypes.c_void_p(3), None)  # the first in is the last to run
+
+        import ray
+        from grnray.runtime.cluster.session import session
+
+        for _ in range(2):
+            with session(1):
+                ray.get(ray.remote(lambda: None).remote())
+                time.sleep(1)
+    """
+    done = python("-c", script, cwd=ROOT, env={"RAY_metrics_report_interval_ms": "200"})
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_short_relative_temporary_folder_is_used(monkeypatch):
+    monkeypatch.chdir("/var")
+    monkeypatch.setenv("RAY_TMPDIR", "tmp")
+    with scratch_folder() as folder:
+        assert Path(folder).is_absolute() and Path(folder).parent.samefile("/var/tmp")
