@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from grnray.runtime.jit.compiled import vector_kernel
+from grnray.runtime.jit.arithmetic import fma
+from grnray.runtime.jit.compiled import kernel
 
 _LOG2_E, _LN_2 = np.float32(np.log2(np.e)), np.float32(np.log(2))
 _EXP2 = np.polynomial.Chebyshev.interpolate(np.exp2, 5, domain=[-0.5, 0.5])
@@ -12,7 +13,7 @@ _ROOT_HALF_BITS = np.float32(np.sqrt(0.5)).view(np.int32)
 _LIMIT, _ONE = np.float32(30), np.float32(1)
 
 
-@vector_kernel
+@kernel
 def exp(x: np.float32) -> np.float32:
     """e ** x within 3e-6 of its value. x is clipped to ±30, so products stay normal numbers.
 
@@ -21,11 +22,11 @@ def exp(x: np.float32) -> np.float32:
     power = _LOG2_E * min(max(x, -_LIMIT), _LIMIT)
     whole = np.rint(power)
     rest = power - whole
-    fraction = _C0 + rest * (_C1 + rest * (_C2 + rest * (_C3 + rest * (_C4 + rest * _C5))))
+    fraction = fma(rest, fma(rest, fma(rest, fma(rest, fma(rest, _C5, _C4), _C3), _C2), _C1), _C0)
     return fraction * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
 
 
-@vector_kernel
+@kernel
 def log(x: np.float32) -> np.float32:
     """The natural logarithm of a positive, normal number, within 3e-7 of its value.
 
@@ -35,4 +36,5 @@ def log(x: np.float32) -> np.float32:
     whole = np.int32(np.int32(bits - _ROOT_HALF_BITS) >> 23)
     rest = np.int32(bits - np.int32(whole << 23)).view(np.float32)
     s = (rest - _ONE) / (rest + _ONE)
-    return np.float32(whole) * _LN_2 + s * (_S1 + s * s * (_S3 + s * s * (_S5 + s * s * _S7)))
+    series = fma(s * s, fma(s * s, fma(s * s, _S7, _S5), _S3), _S1)
+    return fma(s, series, np.float32(whole) * _LN_2)

@@ -11,9 +11,10 @@ import hashlib
 import os
 import re
 import tempfile
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -21,9 +22,8 @@ from typing import Any
 import numba
 import platformdirs
 from filelock import FileLock
-from numba.core import caching
-from numba.core.compiler_lock import global_compiler_lock
 
+_TURN = threading.RLock()
 _PACKAGE = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^(?:from|import) grnray([\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 
@@ -70,22 +70,22 @@ def fingerprint(file: Path) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:20]
 
 
-class _Locator:
-    """Tells numba the folder of a function's cache."""
+class Locator:
+    """Tells numba the folder of a function's cache, as `NUMBA_CACHE_LOCATOR_CLASSES` provides."""
 
     def __init__(self, function: FunctionType, file: str) -> None:
         self._line = function.__code__.co_firstlineno
         self._folder = f"{root()}/{function.__module__}-{fingerprint(Path(file))}"
 
     @classmethod
-    def from_function(cls, function: FunctionType, file: str) -> "_Locator":
+    def from_function(cls, function: FunctionType, file: str) -> "Locator":
         return cls(function, file)
 
     def get_cache_path(self) -> str:
         return self._folder
 
     def ensure_cache_path(self) -> None:
-        Path(self._folder).mkdir(exist_ok=True)
+        Path(self._folder).mkdir(parents=True, exist_ok=True)
 
     def get_source_stamp(self) -> None:
         """There is nothing to compare: other source has another folder."""
@@ -94,57 +94,44 @@ class _Locator:
         return str(self._line)
 
 
-class _Files(caching.CompileResultCacheImpl):
-    _locator_classes = (_Locator,)  # type: ignore[assignment]
-
-
-class _BodyFiles(_Files):
-    def get_filename_base(self, fullname: str, abiflags: str) -> str:
-        return super().get_filename_base(f"{fullname}.body", abiflags)
-
-
-class _Cache(caching.FunctionCache):
-    _impl_class = _Files
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
+def cached(function: Any, **options: Any) -> Any:
+    """`numba.njit` with this cache. Functions that are not ours keep the cache that they had."""
+    config: Any = numba.config
+    if config.DISABLE_JIT or not root() or not Path(function.__code__.co_filename).is_file():
+        return numba.njit(**options)(function)
+    with _TURN:
+        theirs, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.Locator"
         try:
-            return super().load_overload(sig, target_context)
-        except Exception:  # unpickling a damaged file may raise anything, and all mean a miss
-            with suppress(OSError):
-                self.flush()  # saving reads the index too
-            return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(Exception):  # a full disk costs only the time to compile again
-            super().save_overload(sig, data)
+            dispatcher: Any = numba.njit(cache=True, **options)(function)
+        finally:
+            config.CACHE_LOCATOR_CLASSES = theirs
+    dispatcher.compile = partial(_guarded, dispatcher, dispatcher.compile)
+    return dispatcher
 
 
-class _BodyCache(_Cache):
-    _impl_class = _BodyFiles
-
-
-def keep(dispatcher: Any, is_body: bool = False) -> None:
-    """Cache a kernel. While one process compiles it, the others wait and then load it."""
-    if not root() or not Path(dispatcher.py_func.__code__.co_filename).is_file():
-        return
-    dispatcher._cache = (_BodyCache if is_body else _Cache)(dispatcher.py_func)
-    name = dispatcher.py_func.__name__ + ".body" * is_body
-    lock = Path(dispatcher.stats.cache_path) / f"{name}.lock"
-    load_or_compile: Callable[[Any], Any] = dispatcher.compile
-
-    def one_at_a_time(signature: Any) -> Any:
-        with global_compiler_lock, ExitStack() as held:
-            if gc.isenabled():  # collecting would take an eighth of the time
-                gc.disable()
-                held.callback(gc.enable)
-            with suppress(OSError, NotImplementedError):  # a file system without locks
-                held.enter_context(FileLock(lock, timeout=300, is_singleton=True))
+def _guarded(dispatcher: Any, load_or_compile: Callable[[Any], Any], signature: Any) -> Any:
+    """While one process compiles a kernel, the others wait and then load it. Damage is a miss."""
+    lock = Path(dispatcher.stats.cache_path) / f"{dispatcher.__name__}.lock"
+    with _TURN, ExitStack() as held:
+        if gc.isenabled():  # collecting would take an eighth of the time
+            gc.disable()
+            held.callback(gc.enable)
+        with suppress(OSError, NotImplementedError):  # a file system without locks
+            held.enter_context(FileLock(lock, timeout=300, is_singleton=True))
+        try:
+            return load_or_compile(signature)
+        except numba.NumbaError:
+            raise
+        except Exception:  # a damaged file may raise anything; a full disk leaves it compiled
+            for file in _files(dispatcher):
+                file.unlink(missing_ok=True)
             return load_or_compile(signature)
 
-    dispatcher.compile = one_at_a_time
+
+def _files(dispatcher: Any) -> list[Path]:
+    return list(Path(dispatcher.stats.cache_path).glob(f"*.{dispatcher.__name__}-*.nb[ci]"))
 
 
 def is_cached(dispatcher: Any) -> bool:
     """False if a kernel has yet to be compiled into the cache."""
-    folder = dispatcher.stats.cache_path
-    return not folder or any(Path(folder).glob(f"*.{dispatcher.py_func.__name__}-*.nbc"))
+    return not dispatcher.stats.cache_path or bool(_files(dispatcher))

@@ -6,7 +6,8 @@ from typing import cast
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.runtime.jit.compiled import kernel, vector_kernel
+from grnray.runtime.jit.arithmetic import LANES, fma, sum_in_lanes
+from grnray.runtime.jit.compiled import kernel
 
 _STRIDE, _LOCAL = 64, 8
 
@@ -14,15 +15,26 @@ any_int = cast(Callable[[int], int], np.int64)
 """Hides a constant from numba, which would compile the kernel that takes it once more for it."""
 
 
-@vector_kernel
+@kernel
 def dot(a: Array, b: Array) -> float:
-    total = 0.0
-    for t in range(len(a)):
-        total += a[t] * b[t]
-    return total
+    """Both are contiguous and of one type, and `b` is at least as long."""
+    whole = len(a) - len(a) % LANES
+    result = sum_in_lanes((a, b), whole) if whole else 0.0
+    for t in range(whole, len(a)):
+        result = fma(a[np.uint64(t)], b[np.uint64(t)], result)
+    return result
 
 
-@vector_kernel
+@kernel
+def sum_of(a: Array) -> float:
+    whole = len(a) - len(a) % LANES
+    result = sum_in_lanes((a,), whole) if whole else 0.0
+    for t in range(whole, len(a)):
+        result += a[np.uint64(t)]
+    return result
+
+
+@kernel
 def span(row: Array) -> tuple[int, int]:
     """The start and the stop of a stretch outside which a row is 0."""
     first, stop = 0, len(row)
@@ -56,7 +68,7 @@ def cholesky(gram: Array, order: Array) -> Array:
     return lower
 
 
-@vector_kernel
+@kernel
 def multiply(vector: Array, matrix: Array, out: Array) -> None:
     """`vector @ matrix` in single precision."""
     out[:] = 0
@@ -64,10 +76,10 @@ def multiply(vector: Array, matrix: Array, out: Array) -> None:
         one, two = matrix[t], matrix[min(t + 1, len(vector) - 1)]
         a, b = np.float32(vector[t]), np.float32(vector[t + 1] if t + 1 < len(vector) else 0)
         for j in range(len(out)):
-            out[j] += a * one[j] + b * two[j]
+            out[j] = fma(a, one[j], fma(b, two[j], out[j]))
 
 
-@vector_kernel
+@kernel
 def single(rows: Array) -> Array:
     """The same as float32."""
     narrow = np.empty((len(rows), rows.shape[1]), np.float32)
@@ -77,7 +89,7 @@ def single(rows: Array) -> Array:
     return narrow
 
 
-@vector_kernel
+@kernel
 def transposed(rows: Array) -> Array:
     """[point, row] as float32: the layout in which many inputs are tried at once."""
     across = np.empty((rows.shape[1], len(rows)), np.float32)

@@ -1,7 +1,10 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
+
 from grnray.runtime.jit import kernel_cache
+from grnray.runtime.jit.compiled import kernel
 from tests.conftest import ROOT
 from tests.driving import python
 
@@ -49,6 +52,12 @@ def test_without_a_writable_home_the_cache_is_temporary(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     folder = kernel_cache.root.__wrapped__()
     assert folder.parent == tmp_path and folder.stat().st_mode & 0o777 == 0o700
+
+
+def test_the_users_own_functions_keep_their_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert kernel(lambda: 1).stats.cache_path.startswith(str(kernel_cache.root()))
+    assert numba.njit(cache=True)(lambda: 1).stats.cache_path.startswith(str(tmp_path))
 
 
 def test_no_relative_import_hides_from_the_fingerprint():

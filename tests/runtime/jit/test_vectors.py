@@ -1,7 +1,16 @@
 import numpy as np
 import pytest
 
-from grnray.runtime.jit.vectors import cholesky, dot, local_span, multiply, single, span, transposed
+from grnray.runtime.jit.vectors import (
+    cholesky,
+    dot,
+    local_span,
+    multiply,
+    single,
+    span,
+    sum_of,
+    transposed,
+)
 
 
 @pytest.mark.parametrize("shape", [(0, 5), (1, 1), (16, 7), (35, 167)])
@@ -13,6 +22,15 @@ def test_the_small_kernels_equal_numpy(shape):
     multiply(rows[:, 0].copy(), single(rows), out)
     np.testing.assert_allclose(out, rows[:, 0] @ rows, atol=1e-4)
     assert dot(rows.ravel(), np.sin(rows.ravel())) == pytest.approx(np.sum(rows * np.sin(rows)))
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_sums_take_each_element_once_at_any_length_and_alignment(kind):
+    a, b = np.random.default_rng(0).integers(-99, 99, (2, 60)).astype(kind)
+    b.flags.writeable = False
+    for start, length in np.ndindex(4, 50):
+        part = a[start : start + length]
+        assert (dot(part, b), sum_of(part)) == (part @ b[:length], part.sum())
 
 
 def test_cholesky_factors_in_any_order():

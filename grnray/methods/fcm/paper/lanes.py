@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, models, register_model
 
 from grnray.data.arrays import Array
+from grnray.runtime.jit.arithmetic import call
 
 WIDTH = 16
 
@@ -68,12 +68,6 @@ def _repeat(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
 
 
-def _call(builder: Any, name: str, *arguments: Any) -> Any:
-    kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(arguments))
-    function = get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f32")
-    return builder.call(function, arguments)
-
-
 @_intrinsic
 def zeros(_: Any) -> Any:
     """Lanes that hold 0."""
@@ -102,7 +96,7 @@ def add_scaled(_: Any, total: Any, lanes: Any, array: Any, index: Any) -> Any:
     """`total + lanes * array.flat[index]`."""
     return _typed(
         _LANES(_LANES, _LANES, array, types.intp),
-        lambda b, t, x, data, i: _call(b, "fmuladd", x, _repeat(b, b.load(b.gep(data, [i]))), t),
+        lambda b, t, x, data, i: call(b, "fmuladd", x, _repeat(b, b.load(b.gep(data, [i]))), t),
     )
 
 
@@ -121,7 +115,7 @@ def reaching(_: Any, lanes: Any, limit: Any) -> Any:
     return _typed(
         types.uint16(_LANES, types.float32),
         lambda b, x, least: b.bitcast(
-            b.fcmp_ordered(">=", _call(b, "fabs", x), _repeat(b, least)), ir.IntType(WIDTH)
+            b.fcmp_ordered(">=", call(b, "fabs", x), _repeat(b, least)), ir.IntType(WIDTH)
         ),
     )
 
