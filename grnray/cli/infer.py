@@ -88,7 +88,7 @@ def command(
 ) -> None:
     """Infer a network from time courses. The same command resumes a run that was cut short."""
     from grnray.machine import granted_cpus
-    from grnray.runtime.children import head_start
+    from grnray.runtime.executors import head_start
 
     if not dry_run:
         options.required_folder(output)

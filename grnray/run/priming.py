@@ -1,14 +1,14 @@
 """Compile kernels ahead of their use and side by side, by running on a tiny problem."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 
 import numpy as np
 
 from grnray.data.study import Observations
 from grnray.dynamics.fit.estimate import estimate
 from grnray.methods.method import Method
-from grnray.runtime.children import Child
+from grnray.runtime.executors import start_child
 from grnray.runtime.serial import SerialRunner
 from grnray.settings import Settings
 
@@ -17,10 +17,9 @@ from grnray.settings import Settings
 def priming(methods: Sequence[Method]) -> Iterator[None]:
     """Meanwhile a child compiles each method that needs it, and the run the estimation."""
     with ExitStack() as children:
-        with suppress(OSError):  # the run then compiles them itself
-            for method in methods:
-                if not method.compiled():
-                    children.enter_context(closing(Child())).call(f"{__name__}:prime", method)
+        for method in methods:
+            if not method.compiled() and (child := start_child(f"{__name__}:prime", method)):
+                children.enter_context(closing(child))
         yield
 
 

@@ -1,24 +1,27 @@
-"""Runs pieces in this process and a few children: for jobs that are too short to wait for Ray.
+"""Runs pieces in this process and on loky's executors: for jobs too short to wait for Ray.
 
 This process works from the first moment, and a child joins in once it is ready. If a child fails
 in any way, this process runs its piece, and so meets any error in the work itself.
 """
 
+import pickle
 import threading
 from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from grnray.runtime.backend import InProcess, Outcome, Piece
-from grnray.runtime.children import Child, warm_child
+from grnray.runtime.executors import Child, warm_child
 from grnray.runtime.worker import Worker
 
 _WORKER = Worker()
 
 
-def run_piece(*arguments: Any) -> Outcome:
-    """What a child does."""
-    return _WORKER.run(*arguments)
+def run_piece(file: Path, *arguments: Any) -> None:
+    """An executor waits for ever if its child dies halfway through a long reply, so use a file."""
+    file.write_bytes(pickle.dumps(_WORKER.run(*arguments), pickle.HIGHEST_PROTOCOL))
 
 
 class Pool(InProcess):
@@ -28,17 +31,21 @@ class Pool(InProcess):
         super().__init__()
         self._queued = threading.Semaphore(0)
         self._ended: SimpleQueue[tuple[Piece, Outcome | None]] = SimpleQueue()
-        self._children: list[Child] = []
-        with suppress(OSError):  # a machine may allow no more processes
-            while len(self._children) < processes - 1:
-                self._children.append(child := warm_child())
-                threading.Thread(target=self._feed, args=(child,), daemon=True).start()
+        self._children = [child for _ in range(processes - 1) if (child := warm_child())]
+        self._feeders = [
+            threading.Thread(target=self._feed, args=(child,), daemon=True)
+            for child in self._children
+        ]
+        for feeder in self._feeders:
+            feeder.start()
 
     def close(self) -> None:
         for child in self._children:
             child.close()
         self._queue.clear()
         self._queued.release(self.capacity())
+        for feeder in self._feeders:
+            feeder.join()
 
     def capacity(self) -> int:
         return 1 + len(self._children)
@@ -55,17 +62,18 @@ class Pool(InProcess):
             piece.settle(outcome or self._run(piece))
 
     def _feed(self, child: Child) -> None:
-        with suppress(Exception):
-            child.answer()
-            key = ""
+        with suppress(Exception), TemporaryDirectory(prefix="grnray-") as folder:
+            child.first_call.result()
+            key, file = "", Path(folder) / "outcome"
             while self._queued.acquire():
                 piece, outcome = self._queue.popleft(), None
                 known = piece.recipe.shared if piece.recipe.key == key else 0
                 inputs, key = [*[None] * known, *piece.inputs[known:]], piece.recipe.key
                 try:
-                    child.call(
-                        f"{__name__}:run_piece", piece.recipe, piece.step, piece.where, *inputs
-                    )
-                    outcome = child.answer()
+                    child.executor.submit(
+                        run_piece, file, piece.recipe, piece.step, piece.where, *inputs
+                    ).result()
+                    outcome = pickle.loads(file.read_bytes())
+                    file.unlink()
                 finally:
                     self._ended.put((piece, outcome))

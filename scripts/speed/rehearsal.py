@@ -23,9 +23,10 @@ import ray
 from ray._private import services
 
 from grnray.cli.app import app
-from grnray.runtime.children import warm_child
 from grnray.runtime.cluster.backend import OnRay
-from grnray.runtime.cluster.start import environment, start
+from grnray.runtime.cluster.start import start
+from grnray.runtime.executors import warm_child
+from grnray.runtime.inheritance import environment
 from scripts.speed import understudy
 from tests.runtime.cluster.loopback import loopback_cluster
 
@@ -74,7 +75,7 @@ def rehearse(recording: str, cpus: int, words: list[str]) -> float:
 def _start_seconds() -> float:
     began = time.monotonic()
     with closing(warm_child()) as child:
-        child.answer()
+        child.first_call.result()
     return time.monotonic() - began
 
 

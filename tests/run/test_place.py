@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -43,8 +44,7 @@ from grnray.runtime import pool
 
 def ready_child(start=pool.warm_child):
     child = start()
-    child.answer()
-    child.call("os:getpid")
+    child.first_call.result()
     return child
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs inherit it ignored
@@ -68,18 +68,21 @@ def test_a_script_without_a_main_guard_gets_the_serial_bytes_from_a_pool(tmp_pat
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_ends_a_pool(number, tmp_path):
+@pytest.mark.parametrize("group", [False, True])
+def test_a_signal_ends_a_pool(number, group, tmp_path):
     endless = ["--preset=paper", "--method=fcm", "--set=fcm.evaluations=100000000"]
     endless += ["--set=fcm.epochs=10000"]
     words = ["infer", write_experiment(tmp_path), *endless, "-o", tmp_path / "out"]
     command = [sys.executable, "-c", WITH_A_CHILD, *words]
-    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as process:
+    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen(command, cwd=ROOT, **options) as process:
         while not list(tmp_path.glob("out/checkpoints/*.arrows")):
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.1)
         children = psutil.Process(process.pid).children()
-        process.send_signal(number)
+        children = [one for one in children if "tracker" not in str(one.cmdline())]
+        os.killpg(process.pid, number) if group else process.send_signal(number)
         said = process.communicate()[1]
     assert process.returncode == 128 + number, said
-    assert "Stopped." in said and "Traceback" not in said, said
+    assert "Stopped." in said and "Traceback" not in said and "leaked" not in said, said
     assert children and not [child for child in children if child.is_running()]

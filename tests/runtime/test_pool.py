@@ -1,19 +1,24 @@
 """Real child processes. The work is in modules that they can import."""
 
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing, suppress
+from subprocess import PIPE
 
 import numpy as np
 import psutil
 import pytest
 
 from grnray.errors import RunError
-from grnray.runtime.children import Child, head_start, warm_child
+from grnray.runtime.executors import head_start, start_child, warm_child
 from grnray.runtime.pool import Pool
+from tests.conftest import ROOT
+from tests.driving import python
 from tests.runtime import toys
 from tests.runtime.plain import PlainRunner
 
@@ -32,15 +37,20 @@ def workers_of(pool, gene, task=who):
     return {int(one["id"]) for one in done}
 
 
+def children():
+    """loky's resource trackers last as long as the process."""
+    return [one for one in psutil.Process().children() if "tracker" not in str(one.cmdline())]
+
+
 @pytest.fixture
 def pool():
     """One whose child has joined in."""
-    before, deadline = psutil.Process().children(), time.monotonic() + 120
+    before, deadline = children(), time.monotonic() + 120
     with closing(Pool(2)) as pool:
         while len(workers_of(pool, 0)) < 2:
             assert time.monotonic() < deadline
         yield pool
-    assert psutil.Process().children() == before
+    assert children() == before
 
 
 def test_a_pool_equals_its_twin_and_outlives_its_child(pool):
@@ -49,41 +59,59 @@ def test_a_pool_equals_its_twin_and_outlives_its_child(pool):
 
 
 def test_work_that_cannot_travel_stays_here_and_an_error_names_its_genes(pool):
-    assert workers_of(pool, 0, lambda *arguments: who(*arguments)) == {os.getpid()}
+    lock = threading.Lock()
+    assert workers_of(pool, 0, lambda *arguments: lock and who(*arguments)) == {os.getpid()}
     with pytest.raises(RunError, match="who failed on gene gene2: ZeroDivisionError"):
         workers_of(pool, 2)
 
 
-def test_a_child_imports_from_our_path_and_may_print(tmp_path, monkeypatch):
-    (tmp_path / "pickle.py").write_text("raise SystemExit")  # the user's own, in their folder
-    monkeypatch.setattr(sys, "path", [os.path.abspath(entry) for entry in sys.path])  # noqa: PTH100
-    monkeypatch.chdir(tmp_path)
-    with closing(Child()) as child:
-        child.call("builtins:print", "noise")
-        child.call("math:sqrt", 4)
-        assert [child.answer(), child.answer()] == [None, 2]
+def test_a_child_imports_from_our_path_and_not_from_the_users_folder(tmp_path):
+    (tmp_path / "pickle.py").write_text("raise SystemExit('imported')")
+    (folder := tmp_path / "scripts").mkdir()
+    (folder / "beside.py").write_text("def greet(): print('hello', flush=True)")
+    (folder / "script.py").write_text(
+        "from grnray.runtime.executors import start_child\n"
+        "start_child('beside:greet').first_call.result()"
+    )
+    done = python(folder / "script.py", cwd=tmp_path, env={"PYTHONPATH": str(ROOT)})
+    assert (done.stdout, done.stderr) == ("hello\n", "")
+
+
+def test_a_child_ends_while_a_long_call_is_on_its_way():
+    before, child = children(), start_child("time:sleep", 600)
+    waiting = child.executor.submit(len, bytes(10_000_000))
+    while not waiting.running():
+        time.sleep(0.01)
+    child.close()
+    assert waiting.exception() and children() == before
+
+
+def test_a_process_that_may_have_no_children_works_alone(monkeypatch):
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    with head_start(), closing(Pool(2)) as pool:
+        assert pool.capacity() == 1 and workers_of(pool, 0) == {os.getpid()}
 
 
 def test_a_head_start_is_taken_over_or_ended():
-    ours = psutil.Process().children
-    before = len(ours())
+    before = len(children())
     with head_start():
-        assert len(ours()) == before + 1
+        assert len(children()) == before + 1
     with head_start(), closing(warm_child()):
-        assert len(ours()) == before + 1
-    assert len(ours()) == before
+        assert len(children()) == before + 1
+    assert len(children()) == before
 
 
 def test_a_busy_child_ends_with_a_parent_that_is_killed():
-    script = """if True:
-        from grnray.runtime.children import Child
-        child = Child()
-        child.call("os:getpid")
-        child.call("time:sleep", 600)
-        print(child.answer(), flush=True)
-        child.answer()
+    script = b"""if True:
+        import os, time
+        from grnray.runtime.executors import start_child
+        executor = start_child("os:getpid").executor
+        print(executor.submit(os.getpid).result(), flush=True)
+        executor.submit(time.sleep, 600).result()
     """
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+    with subprocess.Popen([sys.executable], stdin=PIPE, stdout=PIPE) as parent:
+        with parent.stdin:
+            parent.stdin.write(script)
         child, deadline = psutil.Process(int(parent.stdout.readline())), time.monotonic() + 30
         parent.kill()
     with suppress(psutil.NoSuchProcess):

@@ -28,7 +28,7 @@ from ray.job_submission import JobStatus, JobSubmissionClient
 
 from grnray.errors import InputError, RunError
 from grnray.runtime.cluster.remote import PACKAGE
-from grnray.runtime.cluster.start import environment
+from grnray.runtime.inheritance import environment
 from grnray.storage.location import Location
 
 PARCEL_BYTES = 8 * 2**20

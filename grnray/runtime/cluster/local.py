@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -14,8 +15,8 @@ import psutil
 from ray._private import worker
 
 from grnray.errors import RunError
-from grnray.runtime.cluster.signals import children_deaf_to_sigterm
-from grnray.runtime.cluster.start import environment, guarded, start
+from grnray.runtime.cluster.start import guarded, start
+from grnray.runtime.inheritance import children_deaf_to, environment
 from grnray.storage.location import HOME_LOCK
 
 _LONGEST_TEMP = 22
@@ -42,7 +43,8 @@ def local_ray(cpus: int) -> Iterator[None]:
 
 def _start_for_us_alone(path: list[str], **options: Any) -> None:
     """Ray's processes outlast a SIGTERM, so that the driver can clean up. It then kills them."""
-    with children_deaf_to_sigterm():
+    # Slurm signals every process of a job, and Ray ends a driver on the spot if its node has gone.
+    with children_deaf_to(signal.SIGTERM):
         start("local", path, **options)
     node: Any = worker._global_node
     kill = node.kill_all_processes

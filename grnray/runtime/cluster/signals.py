@@ -74,19 +74,3 @@ def _sigterm_handled() -> Iterator[None]:
         signal.signal(signal.SIGTERM, signal.SIG_IGN if received else signal.SIG_DFL)
         if received:
             raise SystemExit(128 + signal.SIGTERM) from None
-
-
-@contextmanager
-def children_deaf_to_sigterm() -> Iterator[None]:
-    """Processes that this thread starts meanwhile inherit a mask that blocks it.
-
-    Slurm signals every process of a job, and Ray ends a driver on the spot if its node has gone.
-    """
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -11,7 +11,7 @@ from pathlib import Path
 from ray.cluster_utils import Cluster
 
 from grnray.runtime.cluster.local import contained, private_environment
-from grnray.runtime.cluster.start import environment
+from grnray.runtime.inheritance import environment
 
 QUICK_FAILURES = {
     "health_check_initial_delay_ms": 0,

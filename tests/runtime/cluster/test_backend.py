@@ -18,7 +18,7 @@ import grnray
 from grnray.runtime.backend import Piece
 from grnray.runtime.cluster.backend import OnRay
 from grnray.runtime.cluster.local import local_ray
-from grnray.runtime.cluster.start import environment
+from grnray.runtime.inheritance import environment
 from grnray.runtime.progress import Progress
 from grnray.runtime.together import together
 from tests.driving import edges

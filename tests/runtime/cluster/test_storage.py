@@ -15,7 +15,7 @@ from pyarrow import fs
 import grnray
 from grnray.cli.job import open_bucket
 from grnray.runtime.cluster import jobs
-from grnray.runtime.cluster.start import environment
+from grnray.runtime.inheritance import environment
 from grnray.storage import lock
 from grnray.storage.location import Location
 from tests.driving import QUICK_FLAGS, python
