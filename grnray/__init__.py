@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from grnray.sweeps.run import sweep as sweep
     from grnray.sweeps.simulate import simulate as simulate
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "read": "inputs.readers.read",

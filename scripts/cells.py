@@ -41,17 +41,10 @@ def planned(folder: Path) -> Plan:
 def ranked(folder: Path, seed: int = 0, only: str = "") -> pd.Series:
     """Each pair's score, if need be from `only` the `course` of the mean or the matched `cells`."""
     plan = planned(folder)
-    study, observations = plan.study, plan.study.observations
-    if only == "cells":
-        genes = np.array(study.genes)
-        pairs = pd.MultiIndex.from_product(
-            [genes[observations.regulators], genes[observations.targets]]
-        )
-        return pd.Series(observations.covariation.log_factor.T.ravel(), pairs)
-    if only == "course":
-        study = replace(study, observations=replace(observations, covariation=None))
+    study = replace(plan.study, cells=None) if only == "course" else plan.study
     plan = replace(plan, study=study, settings=plan.settings.model_copy(update={"seed": seed}))
-    return run(plan, serial=True, quiet=True).edges.set_index(["regulator", "target"])["confidence"]
+    edges = run(plan, serial=True, quiet=True).edges.set_index(["regulator", "target"])
+    return edges["evidence_cells" if only == "cells" else "confidence"]
 
 
 def ranking(folder: Path, scores: pd.Series, covered: bool = False) -> Ranking:

@@ -17,7 +17,7 @@ import grnray
 from grnray.cli.app import app
 from grnray.settings import Settings
 from grnray.settings.base import Section
-from grnray.settings.scope import Needs, Only
+from grnray.settings.scope import EXPERT, Needs, Only
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 
@@ -35,7 +35,8 @@ _SETTINGS = """## Settings
 
 Give them with `--set KEY=VALUE`, in a TOML file with `--config`, or as `settings=` in Python.
 [Running](running.md#settings) has the syntax. The last column is empty where the paper preset has
-the same default."""
+the same default. *Expert* marks a switch that turns off a part of the model to measure what it
+adds. Leave those alone for your own data."""
 
 _API = """## Python API
 
@@ -109,7 +110,7 @@ def _settings(default: Section, paper: Section, prefix: str) -> Iterator[str]:
 def _scope(group: type[Section], name: str) -> str:
     marks = group.model_fields[name].metadata
     words = [one.words for one in marks if isinstance(one, Only | Needs)]
-    return f" Only {' and '.join(words)}." if words else ""
+    return (f" Only {' and '.join(words)}." if words else "") + " *Expert.*" * (EXPERT in marks)
 
 
 def _value(value: Any) -> str:

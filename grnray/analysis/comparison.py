@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from grnray.analysis.metrics import Ranking
+from grnray.data.arrays import Array
 from grnray.data.result import Result
 from grnray.data.symbols import Identifiers
 from grnray.errors import InputError
@@ -38,7 +39,9 @@ class Comparison:
         return Ranking(scores, true, self.pairs, len(self.truth))
 
 
-def compare(result: Any, gold: Any, *, genes: Any = None, self_loops: bool = False) -> Comparison:
+def compare(
+    result: Any, gold: Any, *, genes: Any = None, self_loops: bool = False, new_only: bool = False
+) -> Comparison:
     """Take the arguments of `evaluate`. Memory follows the lists' lengths, not genes squared."""
     network, listed = _ranking_of(result)
     identifiers = network.study.identifiers() if network else Identifiers(())
@@ -65,15 +68,30 @@ def compare(result: Any, gold: Any, *, genes: Any = None, self_loops: bool = Fal
         return edges[keep & (self_loops | (edges["regulator"] != edges["target"]))]
 
     listed, truth = counted(listed), counted(truth)
+    left_out = counted(_prior_of(network)) if new_only else truth[:0]
+    listed, truth = (edges[~_among(edges, left_out)] for edges in (listed, truth))
     if truth.empty:
         raise InputError(
             "The gold standard has no edge among the pairs to score. Give the result first and "
             "the gold standard second, and check --genes and --self-loops."
         )
-    true = pd.MultiIndex.from_frame(listed[PAIR]).isin(pd.MultiIndex.from_frame(truth[PAIR]))
     loops = 0 if self_loops else len(regulators.intersection(targets))
-    pairs = len(regulators) * len(targets) - loops
-    return Comparison(listed.assign(true=true), truth, pairs, known, network)
+    pairs = len(regulators) * len(targets) - loops - len(left_out)
+    return Comparison(listed.assign(true=_among(listed, truth)), truth, pairs, known, network)
+
+
+def _among(edges: pd.DataFrame, others: pd.DataFrame) -> Array:
+    return pd.MultiIndex.from_frame(edges[PAIR]).isin(pd.MultiIndex.from_frame(others[PAIR]))
+
+
+def _prior_of(network: Result | None) -> pd.DataFrame:
+    """The pairs that it believes or denies."""
+    if not network:
+        raise InputError(
+            "--new-only needs a result folder: a list of edges does not hold its prior."
+        )
+    names = np.array(network.study.genes, object)
+    return pd.DataFrame(names[network.study.observations.prior[:, :2]], columns=PAIR)
 
 
 def _ranking_of(result: Any) -> tuple[Result | None, pd.DataFrame]:

@@ -34,7 +34,7 @@ _OWN_INPUTS = 3
 """The bias and two earlier values."""
 
 
-class Trial(NamedTuple):
+class ForecastFold(NamedTuple):
     """A fold, and the edges that were selected without its left-out points."""
 
     training: Array
@@ -49,7 +49,7 @@ class Trial(NamedTuple):
 
 
 def forecast_errors(
-    observations: Observations, trial: Trial, settings: Settings, batch: Array
+    observations: Observations, fold: ForecastFold, settings: Settings, batch: Array
 ) -> dict[str, Array]:
     """`errors` [target, 2, point]: their sizes by its own past, and with its regulators.
 
@@ -60,19 +60,19 @@ def forecast_errors(
     first = observations.starts[timeline.segment_of_point(observations)]
     for row, gene in zip(errors, batch, strict=True):
         values = np.where(observations.forced(gene), np.nan, observations.values[gene])
-        if not (trial.training & (step > 0) & ~np.isnan(values)).any():
+        if not (fold.training & (step > 0) & ~np.isnan(values)).any():
             continue
-        y = Scale.fit(values[trial.training], trial.transform).forward(values)
+        y = Scale.fit(values[fold.training], fold.transform).forward(values)
         own, earlier = _carried(y, first), np.maximum(np.arange(len(y)) - [[1], [2]], first)
-        edges = trial.target == gene
+        edges = fold.target == gene
         regulators = [
-            _delayed(observations, trial.training, first, *edge)
-            for edge in zip(trial.regulator[edges], trial.lag[edges], strict=True)
+            _delayed(observations, fold.training, first, *edge)
+            for edge in zip(fold.regulator[edges], fold.lag[edges], strict=True)
         ]
         inputs = np.vstack(
             [np.ones(len(y)), own[earlier], *regulators, (np.square(regulators) - 1) / 2]
         )
-        row[:] = trial.tested * np.abs(_errors(y, inputs, trial.push, step, first, trial.training))
+        row[:] = fold.tested * np.abs(_errors(y, inputs, fold.push, step, first, fold.training))
     return {"errors": errors}
 
 

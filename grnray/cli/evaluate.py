@@ -22,12 +22,17 @@ def command(
     self_loops: Annotated[
         bool, Option("--self-loops", help="Also count each gene paired with itself.")
     ] = False,
+    new_only: Annotated[
+        bool, Option("--new-only", help="Score only the pairs that the run's prior does not list.")
+    ] = False,
 ) -> None:
     """Score a result against a gold standard."""
     from grnray.analysis.evaluate import evaluate
     from grnray.data.wording import aligned
 
-    measures = evaluate(result, gold, top=top, genes=genes, self_loops=self_loops)
+    measures = evaluate(
+        result, gold, top=top, genes=genes, self_loops=self_loops, new_only=new_only
+    )
     if as_json:
         typer.echo(json.dumps(measures, indent=2))
     else:

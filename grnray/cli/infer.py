@@ -114,11 +114,14 @@ def _is_sizeable(data: str) -> bool:
 
 
 def show_result(network: "Result", output: str) -> None:
+    from grnray.data.expected import expected_false
     from grnray.storage.location import Location
 
     edges, folder = network.edges, Location(output)
     selected = edges[edges["selected"]]
     print(f"Selected {len(selected):,} of {len(edges):,} ranked edges.")
+    if network.calibrated and not selected.empty:
+        print(expected_false(selected))
     if selected.empty:
         print("None is sure enough. These rank highest:")
     best = (edges if selected.empty else selected).head(_BEST_SHOWN)

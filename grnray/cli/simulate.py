@@ -72,8 +72,22 @@ def command(
         float | None,
         Option(
             metavar="SHARE",
-            help="Also write prior.tsv: this share of the true edges, and half as many false ones.",
+            help="Also write prior.tsv: this share of the true edges, and some false ones.",
         ),
+    ] = None,
+    prior_precision: Annotated[
+        float | None,
+        Option(
+            metavar="SHARE", help="The share of that prior's edges that are true. Default: 2/3."
+        ),
+    ] = None,
+    common_motifs: Annotated[
+        int | None,
+        Option(metavar="N", help="So many regulators list nine genes in ten there. Default: 0."),
+    ] = None,
+    prior_signs: Annotated[
+        bool | None,
+        Option("--prior-signs/--no-prior-signs", help="Whether it has signs. By default it has."),
     ] = None,
     density: Annotated[
         float | None,
@@ -99,6 +113,9 @@ def command(
         logic=logic,
         hidden=hidden,
         known=known,
+        prior_precision=prior_precision,
+        common_motifs=common_motifs,
+        prior_signs=prior_signs,
         density=density,
     )
     simulation.write(output, overwrite=overwrite)

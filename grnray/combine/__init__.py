@@ -1,1 +1,1 @@
-"""Checking the posterior against the data at hand: decoys, common causes and look-alikes."""
+"""The one combiner: it calibrates the dynamics, weighs the sources of evidence, and ranks."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from grnray.data.arrays import Array
 from grnray.data.study import Observations
-from grnray.dynamics.constants import ALIKE
 from grnray.dynamics.timeline import fill_gaps
+from grnray.evidence.constants import ALIKE
 from grnray.evidence.profiles import unit_rows
 
 _BLOCK = 500

@@ -7,11 +7,11 @@ decides.
 
 import numpy as np
 
+from grnray.combine.constants import COMMON_CAUSE_ODDS
 from grnray.data.arrays import Array, frozen
+from grnray.data.column import Column
 from grnray.data.records import gathered
 from grnray.data.study import Observations
-from grnray.dynamics.calibration import PairChances
-from grnray.dynamics.constants import COMMON_CAUSE_ODDS
 from grnray.dynamics.features import SOURCE_SHIFT
 from grnray.dynamics.fit.linear import fit_linear
 from grnray.dynamics.fit.screen import ShortLists, Start
@@ -25,7 +25,7 @@ from grnray.settings import Settings
 
 def of_targets(
     stage: str, observations: Observations, dynamics: Dynamics, lists: ShortLists, runner: Runner
-) -> PairChances:
+) -> Column:
     work = batches(observations.targets)
     return gathered(runner.map(stage, common_causes, [observations, dynamics, lists], work))
 
@@ -36,13 +36,15 @@ def common_causes(
     lists: ShortLists,
     settings: Settings,
     genes: Array,
-) -> PairChances:
+) -> Column:
     """A task: judge the short-listed regulators of some targets."""
     model = Model(observations, dynamics)
-    return gathered(_of_target(model, lists.start(model, gene)) for gene in genes.tolist())
+    chances = np.array([_of_target(model, lists.start(model, gene)) for gene in genes.tolist()])
+    return Column.of(chances, settings.dynamics.candidates)._replace(rest=np.zeros(len(genes)))
 
 
-def _of_target(model: Model, start: Start) -> PairChances:
+def _of_target(model: Model, start: Start) -> Array:
+    """[regulator]: the chance of a common cause."""
     regression = start.summed
     inputs = regression.source < regression.regulators
     sources, source = np.unique(start.codes[inputs] >> SOURCE_SHIFT), regression.source[inputs]
@@ -70,6 +72,6 @@ def _of_target(model: Model, start: Start) -> PairChances:
     for place, column in enumerate(start.seed):
         if inputs[column]:
             leads[source[column]] = lead(place)[source[column]]
-    chance = logistic(np.clip(leads + COMMON_CAUSE_ODDS, -30, 30))
-    kept = chance > 1e-3
-    return PairChances(np.full(kept.sum(), start.target.gene), sources[kept], chance[kept])
+    chance = np.zeros(model.regulators)
+    chance[sources] = logistic(np.clip(leads + COMMON_CAUSE_ODDS, -30, 30))
+    return chance

@@ -1,7 +1,7 @@
-"""The trial: screen some targets again, with decoys beside regulators and nothing known of either.
+"""The decoys' false discovery rate: screen some targets again, with decoys beside the regulators.
 
 An edge counts as false if a decoy wins it, if a common cause explains it away, or if it was
-probable and dissolves among the decoys without any one of them winning.
+probable and is lost among the decoys without any one of them winning.
 """
 
 from dataclasses import replace
@@ -9,54 +9,72 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grnray.combine.common_causes import of_targets
+from grnray.combine import common_causes, constants
+from grnray.combine.calibration import Calibration, Curve
 from grnray.combine.decoys import Decoys, add_decoys
 from grnray.data.arrays import Array, stream
+from grnray.data.column import Column
 from grnray.data.records import gathered
 from grnray.data.study import Observations
-from grnray.dynamics import constants, hubs, timeline
-from grnray.dynamics.calibration import Calibration, Curve, PairChances
-from grnray.dynamics.fit.fitted import Sampled
+from grnray.dynamics import hubs, timeline
+from grnray.dynamics.constants import SAMPLED_GENES, Stream
+from grnray.dynamics.fit.fitted import Fitted
 from grnray.dynamics.fit.gibbs import LastDraws
 from grnray.dynamics.fit.hyperparameters import Hyperparameters
-from grnray.dynamics.fit.screen import Screened, Tested, screen, trial_rounds
-from grnray.dynamics.pair_prior import denying
+from grnray.dynamics.fit.screen import screen
 from grnray.dynamics.regression import batches
-from grnray.dynamics.shared import Dynamics
 from grnray.runtime.work import Runner
 from grnray.settings import Settings
 
 
 class Tally(NamedTuple):
-    """The log odds of the trial's probable edges."""
+    """The log odds of the probable edges in the screen with decoys."""
 
     regulators: Array
     decoys: Array
     withdrawn: Array
-    """Regulators' edges that were explained away, or that dissolved."""
+    """Regulators' edges that were explained away, or lost."""
+
+
+def passes(targets: int, settings: Settings) -> int:
+    """How often the targets are screened with decoys, and the hubs learned anew.
+
+    Among thousands of candidates, one pass misses true edges, which would count as lost. So it
+    takes as many as the fit did, as far as they cost no more than the screen of all targets.
+    """
+    return min(max(targets // SAMPLED_GENES, 1), settings.dynamics.rounds + 1)
 
 
 def against_decoys(
     observations: Observations,
-    hyper: Hyperparameters,
-    sampled: Sampled,
+    fitted: Fitted,
     calibration: Calibration,
     settings: Settings,
     runner: Runner,
 ) -> tuple[Curve, dict[str, Any]]:
     """The curve that `calibration` still lacks, and the counts behind it."""
-    rng = stream(settings.seed, constants.Stream.DECOYS)
-    decoys = add_decoys(observations, hyper.transform, rng)
-    rounds = trial_rounds(len(observations.targets), settings)
-    screened, causes = _screen_with(decoys, hyper, sampled.genes, rounds, settings, runner)
-    hub_prior = hubs.Hubs.estimate(screened.hubs, settings.dynamics.hub_strength)
-    before = _log_odds(sampled, hyper.regulator_odds, calibration)
-    doubts = calibration._replace(causes=causes)
-    won = _tally(decoys, sampled.genes, before, screened.tested, hub_prior, doubts)
+    assert fitted.screened
+    genes, rng = (
+        timeline.evenly(observations.targets, SAMPLED_GENES),
+        stream(settings.seed, Stream.DECOYS),
+    )
+    decoys = add_decoys(observations, fitted.hyper.transform, rng)
+    decoys = decoys._replace(observations=replace(decoys.observations, targets=genes))
+    count = passes(len(observations.targets), settings)
+    found, prior, causes = _screen_with(decoys, fitted.hyper, count, settings, runner)
+    earlier = fitted.screened.column.rows(observations.targets.searchsorted(genes))
+    usual = hubs.Hubs.estimate(fitted.screened.hubs, settings.dynamics.hub_strength)
+    won = _tally(
+        decoys,
+        calibration.leader,
+        calibration.discounted(observations, genes, earlier, usual),
+        calibration.discounted(decoys.observations, genes, found, prior),
+        calibration._replace(causes=causes).discounted(decoys.observations, genes, found, prior),
+    )
     per_decoy = len(observations.regulators) / len(decoys.origins)
     weights = np.r_[np.full(len(won.decoys), per_decoy), np.ones(len(won.withdrawn))]
     curve = fit_curve(won.regulators, np.r_[won.decoys, won.withdrawn], weights)
-    untried = 1 - len(sampled.genes) / len(observations.targets)
+    untried = 1 - len(genes) / len(observations.targets)
     curve = curve._replace(ceiling=ceiling(len(won.regulators), weights.sum(), untried))
     return curve, {
         "against": "genes" if decoys.are_genes else "knockoffs",
@@ -70,77 +88,51 @@ def against_decoys(
 def ceiling(real: float, false: float, untried: float) -> float:
     """Where decoys win much, one lucky hub can own the top of the ranking, so that is doubted too.
 
-    The counts start from two edges of regulators. As far as the trial left targets `untried`,
-    decoys start with as many: a trial that nobody wins says nothing for the luckiest of many.
+    Regulators get a pseudocount of two edges, and decoys as many for the targets not tested.
     """
     ratio = (false + 2 * untried) / (real + 2)
     return float(np.clip((1 - ratio) / (1 - constants.TOLERATED_DECOYS), 0.5, 1))
 
 
 def _screen_with(
-    decoys: Decoys,
-    hyper: Hyperparameters,
-    genes: Array,
-    rounds: int,
-    settings: Settings,
-    runner: Runner,
-) -> tuple[Screened, PairChances]:
-    trial = replace(decoys.observations, targets=genes)
-    candidates = len(trial.regulators)
-    sources = np.arange(candidates - len(decoys.origins), candidates)
-    own = denying(sources, decoys.origins, candidates, len(genes))
-    odds = np.full(candidates, hubs.logit(hubs.expected_chance(candidates)))
-    unknown = replace(hyper, regulator_odds=odds, prior=own, activities=None)
-    dynamics = unknown.dynamics(trial, timeline.regulator_levels(trial))
-
-    def screened_in(stage: str, dynamics: Dynamics, last: LastDraws | None) -> Screened:
-        shared = [trial, dynamics, last, Tested(genes)]
-        return gathered(runner.map(stage, screen, shared, batches(genes)))
-
-    screened = screened_in("decoys", dynamics, None)
-    for number in range(2, rounds + 1):
+    decoys: Decoys, hyper: Hyperparameters, count: int, settings: Settings, runner: Runner
+) -> tuple[Column, hubs.Hubs, Column]:
+    """Return the Bayes factors, the hubs and the common causes. No other source has a say."""
+    seen, genes = decoys.observations, decoys.observations.targets
+    own = np.r_[seen.regulators[: -len(decoys.origins)], decoys.origins] == genes[:, None]
+    own[:, : -len(decoys.origins)] = False  # a gene is not explained by the decoy made from it
+    ruled_out = np.where(own.any(axis=1), -np.inf, 0)[:, None]
+    guide = Column(own.argmax(axis=1)[:, None], ruled_out, np.zeros(len(genes)))
+    odds = np.full(len(seen.regulators), hubs.usual_odds(len(seen.regulators)))
+    unknown = replace(hyper, regulator_odds=odds, guide=guide, activities=None)
+    dynamics, last = unknown.dynamics(seen, timeline.regulator_levels(seen)), None
+    for number in range(1, count + 1):
+        dynamics = replace(dynamics, regulator_odds=odds)
+        shared = [seen, dynamics, last]
+        screened = gathered(runner.map(f"decoys-{number}", screen, shared, batches(genes)))
         learned = hubs.Hubs.estimate(screened.hubs, settings.dynamics.hub_strength)
-        dynamics = replace(dynamics, regulator_odds=learned.log_odds())
-        last = LastDraws(genes, screened.lists.seed, screened.lists.noise)
-        screened = screened_in(f"decoys-{number}", dynamics, last)
-    return screened, of_targets("decoys-common-causes", trial, dynamics, screened.lists, runner)
+        odds, last = learned.log_odds(), LastDraws(genes, screened.lists.seed, screened.lists.noise)
+    stage = "decoys-common-causes"
+    causes = common_causes.of_targets(stage, seen, dynamics, screened.lists, runner)
+    return screened.column, learned, causes
 
 
-def _log_odds(sampled: Sampled, prior_odds: Array, calibration: Calibration) -> Array:
-    """[gene, regulator], discounted as the trial's are: what misfit explains was never probable."""
-    row, source = np.indices(sampled.log_factors.shape).reshape(2, -1)
-    log_factor = sampled.log_factors.ravel()
-    pairs = source, sampled.genes[row], log_factor, log_factor + prior_odds[source]
-    return calibration.discounted(*pairs).reshape(sampled.log_factors.shape)
-
-
-def _tally(
-    decoys: Decoys,
-    genes: Array,
-    earlier: Array,
-    log_factors: Array,
-    prior: hubs.Hubs,
-    doubts: Calibration,
-) -> Tally:
-    """`earlier` holds the log odds from before there were decoys.
+def _tally(decoys: Decoys, leader: Array, before: Array, after: Array, doubted: Array) -> Tally:
+    """From log odds [gene, candidate]: without decoys, with them, and also with common causes.
 
     Regulators with copies say nothing either way: the knockoff of one is one more copy.
     """
-    leader, real = doubts.leader, len(doubts.leader)
+    genes, real = decoys.observations.targets, len(leader)
     origins = np.r_[decoys.observations.regulators[:real], decoys.origins]
     copies = origins[:real][np.bincount(leader)[leader] > 1]
     counted = ~np.isin(genes, copies)[:, None] & ~np.isin(origins, copies)
-    row, source = np.nonzero(counted & (genes[:, None] != origins))
-    target, log_factor, is_real = genes[row], log_factors[row, source], source < real
-    pairs = source, target, log_factor, prior.edge_odds(source, log_factor)
-    doubted = doubts.discounted(*pairs)
-    undoubted = doubts._replace(causes=PairChances.none()).discounted(*pairs)
-    won, before = doubted > 0, np.full(len(source), -np.inf)
-    before[is_real] = earlier[row[is_real], source[is_real]]
-    taken = np.isin(target, target[won & ~is_real])
-    dissolved = (before > -constants.WEAK) & (undoubted < constants.WEAK) & ~taken
-    withdrawn = np.r_[undoubted[is_real & (undoubted > 0) & ~won], before[dissolved]]
-    return Tally(doubted[won & is_real], doubted[won & ~is_real], withdrawn)
+    counted &= genes[:, None] != origins
+    won, by_decoy = np.hsplit(counted & (doubted > 0), [real])
+    after, counted = after[:, :real], counted[:, :real]
+    lost_with_decoys = (before > -constants.WEAK) & (after < constants.WEAK)
+    lost_with_decoys &= counted & ~by_decoy.any(axis=1, keepdims=True)
+    withdrawn = np.r_[after[counted & (after > 0) & ~won], before[lost_with_decoys]]
+    return Tally(doubted[:, :real][won], doubted[:, real:][by_decoy], withdrawn)
 
 
 def fit_curve(real: Array, false: Array, weights: Array) -> Curve:

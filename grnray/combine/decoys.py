@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grnray.combine import constants
 from grnray.data.arrays import Array
 from grnray.data.study import Observations
-from grnray.dynamics import constants, timeline
+from grnray.dynamics import timeline
 from grnray.dynamics.scales import Scale
-
-_RIDGES = np.geomspace(1e-3, 3, 8)
+from grnray.evidence.constants import DECOYS, SPECTRUM_GENES
+from grnray.evidence.margin import has_bystanders
 
 
 class Decoys(NamedTuple):
@@ -31,8 +32,8 @@ def add_decoys(observations: Observations, power: float, rng: np.random.Generato
     regulators, values = observations.regulators, observations.values
     regulators = regulators[~np.isnan(values[regulators]).all(axis=1)]
     others = np.setdiff1d(observations.targets, regulators)
-    fewest, most = constants.DECOYS
-    if are_genes := 2 * len(others) >= min(len(regulators), most):
+    fewest, most = DECOYS
+    if are_genes := has_bystanders(observations):
         count = min(np.clip(len(regulators), fewest, most), len(others))
         origins = _matched(observations, np.resize(rng.permutation(regulators), count), others, rng)
         courses = values[origins]
@@ -66,7 +67,7 @@ def _matched(
 
 
 def _knockoffs(observations: Observations, genes: Array, power: float) -> Array:
-    predictors = np.union1d(timeline.evenly(observations.targets, constants.SPECTRUM_GENES), genes)
+    predictors = np.union1d(timeline.evenly(observations.targets, SPECTRUM_GENES), genes)
     values = timeline.fill_gaps(observations.values[predictors], observations)
     scales = [Scale.fit(course, power) for course in values]
     x = np.array([scale.forward(course) for scale, course in zip(scales, values, strict=True)])
@@ -90,7 +91,9 @@ def _blocks(observations: Observations) -> list[Array]:
     return [np.flatnonzero(segment % count == block) for block in np.unique(segment % count)]
 
 
-def unexplained(x: Array, rows: Array, blocks: list[Array], ridges: Array = _RIDGES) -> Array:
+def unexplained(
+    x: Array, rows: Array, blocks: list[Array], ridges: Array = constants.KNOCKOFF_RIDGES
+) -> Array:
     """[row, point]: the error of a ridge regression on all other rows of `x`, fitted off the block.
 
     With the training points X and M = (XX' + λI)⁻¹, row g's error at a new point x is

@@ -36,12 +36,48 @@ class PooledCells:
     """The genes that the experimenter sets: they are alike in all cells of a snapshot."""
 
 
-class Covariation(NamedTuple):
-    """What the way in which cells vary together says about each edge."""
+class Step(NamedTuple):
+    """Cells, and others that were caught a little later."""
 
-    log_factor: Array
-    """[target, regulator] as float32: the log Bayes factor."""
-    sign: Array
-    """[target, regulator] as int8."""
-    course_weight: float
-    """What the evidence from the course of the mean counts for beside it."""
+    before: Array
+    after: Array
+    weight: float
+
+
+class MatchedCells(NamedTuple):
+    """The cells as a record, with the steps within which each is matched to its descendants."""
+
+    values: Array
+    genes: Array
+    starts: Array
+    """These three are the levels [cell, gene] as compressed sparse rows."""
+    batch: Array
+    centres: Array
+    """[batch, gene]."""
+    gain: Array
+    """[gene]: what gives it variance 1."""
+    used: Array
+    """The cells that belong to a sample."""
+    states: Array
+    """[cell, component]."""
+    inputs: Array
+    """The genes that the experimenter sets."""
+    members: Array
+    bounds: Array
+    """[2 × step + 1]: `members` holds each step's earlier cells, and then its later ones."""
+    weights: Array
+    """[step]."""
+    ordered: bool
+
+    def step(self, number: int) -> Step:
+        first, middle, last = self.bounds[2 * number : 2 * number + 3]
+        return Step(self.members[first:middle], self.members[middle:last], self.weights[number])
+
+    def standardised(self, cells: Array) -> Array:
+        """[cell, gene], dense, with mean 0 and variance 1 over the `used` cells."""
+        from scipy.sparse import csr_array
+
+        levels = csr_array(
+            (self.values, self.genes, self.starts), (len(self.batch), len(self.gain))
+        )
+        return (levels[cells].toarray() - self.centres[self.batch[cells]]) * self.gain

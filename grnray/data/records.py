@@ -1,7 +1,7 @@
 """Typed records, and the one way in which they become named arrays and come back.
 
-A record is a frozen dataclass or a named tuple. Each field holds an array, a number, a mapping of
-arrays, or another record, and may be `None`. A nested field's name joins the names with dots.
+A record is a frozen dataclass or a named tuple. Each field holds an array, a number, another
+record, or a mapping of arrays or records, and may be `None`. Nested names are joined with dots.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -56,6 +56,9 @@ def restored(kind: Any, arrays: Arrays) -> Any:
     kind, optional = _required(kind)
     if optional and not arrays:
         return None
+    if get_origin(kind) in (dict, Mapping) and _is_record(item := get_args(kind)[1]):
+        names = dict.fromkeys(key.partition(".")[0] for key in arrays)
+        return {name: restored(item, section(arrays, name)) for name in names}
     if not _is_record(kind):
         return dict(arrays)
     values = {}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from grnray.data.arrays import Array
-from grnray.data.cells import Covariation
+from grnray.data.cells import MatchedCells
 from grnray.data.symbols import Identifiers
 from grnray.data.wording import some
 from grnray.errors import InputError
@@ -51,8 +51,8 @@ class Observations:
     """[edge of the prior]: larger for one that is more believed. Only the order counts."""
     variance: Array | None = None
     """[gene, point]: each measurement's variance on a log scale, up to a factor for each gene."""
-    covariation: Covariation | None = None
-    """If the points are means of single cells, what those say beyond their means."""
+    unexpressed: Array | None = None
+    """Of the regulators without values, those that were measured and found too low."""
 
     @classmethod
     def from_series(cls, series: list[Array], step: float = 1.0) -> Self:
@@ -105,6 +105,8 @@ class Study:
     """The same as JSON for `run.json`: counts, the scale, and the genes set aside by cause."""
     symbols: dict[str, str] = field(default_factory=dict)
     """By identifier, of the genes that have one, whether they were kept or set aside."""
+    cells: MatchedCells | None = None
+    """If the points are means of single cells, those cells. A result does not keep them."""
 
     def label(self, gene: str) -> str:
         """`rsv2 (SPBC1105.14)`, or the identifier alone if it has no symbol."""

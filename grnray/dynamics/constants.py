@@ -1,4 +1,4 @@
-"""Every constant that changes the default preset's posterior, and where its value came from.
+"""The constants of the dynamics, the trees and the maps, and where its value came from.
 
 - *Tuned*: chosen by the accuracy on the tuning data that docs/accuracy.md lists.
 - *Judged*: a round number from reasoning about the problem, and not searched.
@@ -98,8 +98,8 @@ STARTS = {
     "offsets": 0.0,
     "effect_size": 0.5,
 }
-"""Tuned. Each is one of its `TRIALS`."""
-TRIALS = {
+"""Tuned. Each is one of its `GRID`."""
+GRID = {
     "transform": (0.0, 0.25, 0.5, 0.75, 1.0),
     "start_slack": (0.0, 1.0, 4.0, 20.0, 60.0, 200.0),
     "steady_slack": (0.0, 1.0, 4.0, 20.0),
@@ -168,64 +168,8 @@ SAMPLED_GENES = 256
 PROBED_GENES = 48
 """How many genes settle the hyperparameters, and how many settle lag 0. Numerical."""
 
-# The user's prior: regulons and activities
+# Activities as inputs
 
-REGULON_PRIOR_GENES = 0.3
-"""Added to each regulon's size. Judged."""
-LARGEST_REGULON = 0.75
-"""The most that one regulon may hold of the genes that it is learned on. Judged."""
-PROFILE_OFFSET = 0.1
-"""Added to linear values, as a share of the gene's mean, before their logarithm. Judged."""
-WHITENING_FLOOR = 3.0
-"""Directions under this many times the median singular value are not whitened. Tuned."""
-SPECTRUM_GENES, MOST_COORDINATES = 4000, 300
-"""How many genes give the directions of the profiles, and how many are kept. Numerical."""
-KERNEL_PRECISIONS = (1.0, 0.05)
-"""The weights of the course and of the traits in the Gaussian process's squared distance. Tuned."""
-MEMBERSHIP_NOISE = 2.0
-"""The variance of membership in a regulon, over the part that position explains. Tuned."""
-VOTE_SHARPNESS = (4.0, 2.0)
-VOTE_DOUBT = 0.1
-"""Of the two votes, and the share of each that goes by the regulons' sizes alone. Tuned."""
-LANDMARKS = 1500
-"""The most known genes that span the Gaussian process, and that are left out in turn. Numerical."""
-FEWEST_KNOWN = 10
-"""With fewer known genes, no regulon is learned. Judged."""
-UNLISTED_PAIRS = 40_000
-"""About how many stand for all unlisted pairs when evidence is weighed. Numerical."""
-EVIDENCE_SPREAD = 2.0
-"""The prior spread of the weight of each kind of evidence from similar genes. Judged."""
-STACK_MEAN = np.array([0.0, 1.0, 0.0, 0.0, 0.0])
-STACK_SPREAD = np.array([0.7, 0.3, 0.5, 0.3, 0.3])
-"""The prior of `Stack.weights`, whose mean is the posterior without a prior. Judged."""
-COVERAGES = (1.0, 0.85, 0.7, 0.55, 0.4)
-STRAY_SHARES = (0.0, 0.2, 0.4, 0.6, 0.8)
-"""The shares of a known gene's true edges that a prior may list, and of its edges that may be
-stray. Judged."""
-SHUFFLED_COPIES = 7
-"""With the prior itself, eight pieces of work. Numerical."""
-LEAST_NULL_SPREAD = 1.5
-"""Added to the spread of their gains, for the dynamics and for having so few copies. Judged."""
-NATS_PER_EDGE = 0.3
-"""What expression is expected to say about an edge of a sound prior. Judged."""
-RESPONDING = 0.3
-"""The share of a sound prior's regulons that are expected to move together. Judged."""
-RELIABLE = 0.8
-"""How surely a prior must beat its shuffled copies to give regulons and activities. Judged."""
-TRUE_SHARE_PRIOR = (0.0, 1.5)
-GRADE_SLOPE_PRIOR = (0.7, 0.4)
-"""The mean and spread of the log odds that a listed edge is at work, and of what a weight that is
-one standard deviation higher in rank adds to them. Judged."""
-LISTED_ODDS = 12.0
-"""What a listing does to an edge's odds where that is not learned, as for a denial. Judged."""
-COHERENT = 0.05
-"""The p-value under which a regulon's genes are alike enough to show an activity. Judged."""
-ACTIVITY_FOLDS = 5
-"""A target is explained by activities from the genes of the other folds. Judged."""
-ACTIVITY_ROUNDS = 3
-"""Of EM over the regulons' members. Judged."""
-WRONG_SIGN = 0.2
-"""The odds of a listed gene's following its regulon against its listed sign. Judged."""
 FIRST_ACTIVITY_SHARE = 0.5
 """Before any data, a regulator acts through its activity as likely as through its mRNA. Judged."""
 
@@ -291,9 +235,6 @@ TOURNAMENTS = 0.25
 """The share of parents chosen by Pareto rank. The rest are chosen by evidence. Judged."""
 MAP_CROSSOVER = 0.1
 """The share of children with two parents. Judged."""
-MERGE_POWER = 0.5
-"""The methods' evidence for a target counts to this power in the merge, since neither model is
-exact. Tuned."""
 
 # The plain map
 
@@ -310,29 +251,6 @@ PLAIN_LOG_ODDS = -1.0
 
 COMPRESSION = 3.0
 """The log odds beyond which calibration curves flatten. Judged."""
-CURVE_SPREADS = (2.0, 0.7)
-"""The prior spreads of such a curve's intercept and log slope, around no change. Judged."""
-TOLERATED_DECOYS = 1 / 3
-"""With more decoys' than this share of regulators' edges, all confidences fall, by up to half.
-Judged."""
-DECOYS = (32, 2000)
-"""As many decoys as regulators, but within these bounds where there are enough genes. Numerical."""
-KNOCKOFF_BLOCKS, KNOCKOFF_POINTS = 8, 1000
-"""The folds in which a regulator is predicted, and the most points fitted in one. Numerical."""
-COMMON_CAUSE_ODDS = -1.0
-"""The log prior odds of a hidden common cause against an edge. Judged."""
-WEAK = -1.0
-"""The log odds up to which an edge's evidence is not discounted. Judged."""
-MISFIT_SHARE = 0.01
-"""The share of the evidence for a target's other regulators that an edge must exceed. Tuned."""
-AMPLE_SAMPLES, LEAST_EFFECT = 200, 0.025
-"""An edge must also gain so many nats from each sample beyond these, which is 5% of the residual
-variance. More data then sharpen effects, and admit no weaker ones. Tuned on simulations."""
-ALIKE = 0.005
-"""The largest 1 − r² between regulators that share their credit. Judged."""
-EXCLUSIVE_POWER = 0.5
-"""An exclusive likeness is believed as far as the share that only it explains, to this power. That
-is about its partial correlation. Tuned on B. subtilis."""
 LONE_SPIKE = 0.9
 """The share of a regulator's variance from which one sample is cut down to the others. Judged."""
 KEPT_PAIRS = 2_000_000

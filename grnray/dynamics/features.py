@@ -10,7 +10,7 @@ import numpy as np
 
 from grnray.data.arrays import Array
 from grnray.dynamics.constants import EQUALISE, HILL, LEAST_SPREAD, PUSH_SIZE, THRESHOLDS
-from grnray.runtime.jit.compiled import vector_kernel
+from grnray.runtime.jit.compiled import kernel
 
 SHAPES = len(THRESHOLDS)
 ACTIVITY = SHAPES
@@ -75,7 +75,7 @@ def columns(features: Features, codes: Array) -> Array:
     return out
 
 
-@vector_kernel
+@kernel
 def _fill(features: Features, codes: Array, out: Array) -> None:
     regulators, n = features.signal.shape
     protein, delayed = np.zeros(n + 1), np.empty(n)

@@ -33,6 +33,11 @@ def expected_chance(regulators: int) -> float:
     return min(REGULATORS_PER_GENE / regulators, HIGHEST_CHANCE)
 
 
+def usual_odds(regulators: int) -> float:
+    """The log odds of an edge before any evidence."""
+    return float(logit(expected_chance(regulators)))
+
+
 def samples_needed(regulators: int) -> float:
     """Naming two of R regulators takes 2 ln R nats."""
     return 2 / NATS_PER_SAMPLE * math.log(max(regulators, 2))
@@ -102,7 +107,7 @@ class Hubs(NamedTuple):
 
     def edge_odds(self, regulator: Array, log_factor: Array) -> Array:
         """The posterior log odds of edges whose Bayes factors went into the table."""
-        present, absent = np.zeros((2, len(regulator)))
+        present, absent = np.zeros((2, *log_factor.shape))
         factor = np.exp(np.clip(log_factor, -300, 300), dtype=float)
         for log_odds, weight in zip(grid(len(self.posterior)), self.posterior.T, strict=True):
             odds = np.exp(log_odds) * factor

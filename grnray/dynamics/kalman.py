@@ -16,7 +16,8 @@ import numpy as np
 
 from grnray.data.arrays import Array
 from grnray.dynamics.constants import SETTLING_RATE
-from grnray.runtime.jit.compiled import inlined, kernel, vector_kernel
+from grnray.runtime.jit.arithmetic import fma
+from grnray.runtime.jit.compiled import inlined, kernel
 from grnray.runtime.jit.vectors import dot, single, span, transposed
 
 
@@ -105,7 +106,7 @@ def felt(noise: Filter, stop: int) -> int:
     return stop
 
 
-@vector_kernel
+@kernel
 def whiten(noise: Filter, rows: Array) -> None:
     """Whiten each of `rows` [row, point] in place, two at a time to hide the recursion's wait."""
     for row in range(0, len(rows), 2):
@@ -116,14 +117,14 @@ def whiten(noise: Filter, rows: Array) -> None:
         intake, scale = noise.intake[first:stop], noise.scale[first:stop]
         m1 = m2 = 0.0
         for t in range(len(one)):
-            m1 = carry[t] * m1 + intake[t] * one[t]
-            m2 = carry[t] * m2 + intake[t] * two[t]
+            m1 = fma(carry[t], m1, intake[t] * one[t])
+            m2 = fma(carry[t], m2, intake[t] * two[t])
             one[t], two[t] = scale[t] * m1, scale[t] * m2
     if len(noise.factors):
         _without_factors(noise.factors, rows)
 
 
-@vector_kernel
+@kernel
 def whiten_across(
     noise: Filter, across: Array, slope: Array, start: int, stop: int
 ) -> tuple[Array, Array]:
@@ -137,7 +138,7 @@ def whiten_across(
         source, out = across[t, start:stop], white[t]
         for j in range(width):
             # The tiny constant keeps a fading mean out of the slow subnormal range.
-            m = carry * mean[j] + (intake * source[j] + np.float32(1e-12))
+            m = fma(carry, mean[j], fma(intake, source[j], np.float32(1e-12)))
             mean[j], out[j] = m, scale * m
         for j in range(width):
             squares[j] += out[j] * out[j]
@@ -152,7 +153,7 @@ def whiten_across(
     return white, squares
 
 
-@vector_kernel
+@kernel
 def _without_factors(factors: Array, rows: Array) -> None:
     for i in range(len(rows)):
         row = rows[i]

@@ -17,7 +17,7 @@ import numpy as np
 from grnray.data.arrays import Array
 from grnray.dynamics.constants import NEWTON_STEPS, SETTLED
 from grnray.dynamics.kalman import Filter, whiten, whiten_across
-from grnray.runtime.jit.compiled import inlined, kernel, vector_kernel
+from grnray.runtime.jit.compiled import inlined, kernel
 from grnray.runtime.jit.elementary import log
 from grnray.runtime.jit.vectors import cholesky, dot, local_span, multiply, single, span
 
@@ -94,7 +94,7 @@ def solve(gram: Array, ridges: Array, vector: Array) -> tuple[float, float]:
     return explained, occam
 
 
-@vector_kernel
+@kernel
 def misfit(regression: Regression, white: Array, weights: Array, ridges: Array) -> float:
     """Turn the last row of `white`, the whitened drive, into the residual, and return the rss."""
     residual, data = white[-1], regression.noise.data
@@ -106,7 +106,7 @@ def misfit(regression: Regression, white: Array, weights: Array, ridges: Array) 
     return rss
 
 
-@vector_kernel
+@kernel
 def gauss_newton(
     regression: Regression,
     white: Array,
@@ -173,7 +173,7 @@ def descend(
     return Fit(reached, fit.ridges, fit.owner, fit.white, fit.slope, fit.gram, lowest, evidence)
 
 
-@vector_kernel
+@kernel
 def overlaps(noise: Filter, fit: Fit, across: Array) -> Overlaps:
     """Relate the inputs in `across` [point, input] to a fit."""
     rows, width = len(fit.white), across.shape[1]
@@ -202,7 +202,7 @@ def overlaps(noise: Filter, fit: Fit, across: Array) -> Overlaps:
     return Overlaps(products, squares)
 
 
-@vector_kernel
+@kernel
 def alternatives(
     regression: Regression, fit: Fit, overlap: Overlaps, dropped: int
 ) -> tuple[Array, Array, float]:

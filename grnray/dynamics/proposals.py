@@ -7,12 +7,12 @@ from grnray.data.arrays import Array
 from grnray.dynamics.constants import DROP_CHANCE, MUTATION_POWER
 from grnray.dynamics.likelihood import Fit, Overlaps, Regression, alternatives
 from grnray.runtime.jit.chance import draw
-from grnray.runtime.jit.compiled import kernel, vector_kernel
+from grnray.runtime.jit.compiled import kernel
 from grnray.runtime.jit.elementary import exp
-from grnray.runtime.jit.vectors import any_int
+from grnray.runtime.jit.vectors import any_int, sum_of
 
 
-@vector_kernel
+@kernel
 def odds_of_adding(
     regression: Regression, fit: Fit, overlap: Overlaps, dropped: int, power: float
 ) -> tuple[Array, Array, float]:
@@ -34,12 +34,10 @@ def odds_of_adding(
     return gains, weights, np.exp(-np.float64(best))
 
 
-@vector_kernel
+@kernel
 def pick(odds: Array, none: float, rng: Generator) -> int:
     """Draw an index in proportion to `odds`, or -1 in proportion to `none`."""
-    total = 0.0
-    for j in range(len(odds)):
-        total += odds[j]
+    total = sum_of(odds)
     left = rng.random() * (total + none)
     return index_at(odds, left) if left < total else -1
 

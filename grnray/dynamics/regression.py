@@ -8,7 +8,7 @@ import numpy as np
 
 from grnray.data.arrays import Array, frozen
 from grnray.data.study import Observations
-from grnray.dynamics import constants, covariation, hubs, timeline
+from grnray.dynamics import constants, hubs, timeline
 from grnray.dynamics.constants import (
     BATCH_SIZES,
     HEADROOM,
@@ -57,11 +57,9 @@ class Target(NamedTuple):
     y: Array
     measured: int
     shift: Array
-    """[regulator]: what the user's prior adds to the log odds; -inf for an impossible edge."""
+    """[regulator]: what other sources add to the log odds; -inf for an impossible edge."""
     variance: Array
     """[point]: each measurement's, relative to the usual."""
-    cells: Array | float = 0.0
-    """[regulator]: the part of `shift` that is evidence from single cells, and no prior."""
 
 
 class Model:
@@ -215,11 +213,8 @@ class Model:
     def hub_table(self, log_factors: Array) -> Array:
         """A target's say on the hubs.
 
-        With too few samples, many targets have the same course and only repeat each other. With
-        regulons, their sizes say which regulators are hubs.
+        With too few samples, many targets have the same course and only repeat each other.
         """
-        if self.dynamics.prior and self.dynamics.prior.regulon_odds is not None:
-            return 0 * hubs.likelihood(log_factors)
         samples = self.dynamics.sample_weight * len(self.step)
         weight = min(samples / hubs.samples_needed(self.regulators), 1) ** 2
         return weight * hubs.likelihood(log_factors)
@@ -246,22 +241,15 @@ class Model:
         )
 
     def _target(self, gene: int, values: Array, scale: Scale) -> Target:
-        observations, prior, shift = (
-            self.observations,
-            self.dynamics.prior,
-            np.zeros(self.regulators),
-        )
-        if prior and gene in observations.targets:
-            shift = prior.shift(
-                self.regulators, int(np.searchsorted(observations.targets, gene)), gene
-            )
+        observations, shift = self.observations, np.zeros(self.regulators)
+        if (guide := self.dynamics.guide) and gene in observations.targets:
+            shift = guide.rows(observations.targets.searchsorted([gene])).dense(self.regulators)[0]
         variance = np.ones(len(values))
         if observations.variance is not None:
             variance = observations.variance[gene].astype(float)
             variance /= np.exp(np.log(variance).mean())
         measured = len(values) - np.count_nonzero(np.isnan(values))
-        cells, y = covariation.log_factors(observations, gene), scale.forward(values)
-        return Target(gene, values, scale, y, int(measured), shift + cells, variance, cells)
+        return Target(gene, values, scale, scale.forward(values), int(measured), shift, variance)
 
     def _memory_doubt(self) -> float:
         estimated = len(self.dynamics.noise_grid.memories) > 1
@@ -269,31 +257,6 @@ class Model:
 
     def _expected_noise(self, noise: Noise) -> float:
         return self.dynamics.typical_noise
-
-
-class PlainModel(Model):
-    """The plain map, x(t + 1) = sigmoid(5 W x(t)): one scale, self-loops, and maybe no noise."""
-
-    @property
-    def capacity(self) -> int:
-        return self.regulators
-
-    def target(self, gene: int) -> Target:
-        values = np.where(self._series_start, np.nan, self._unforced(gene))
-        return self._target(gene, values, Scale.plain())
-
-    def output_range(self, target: Target) -> Array:
-        return target.scale.forward(np.array([0.0, 1.0]))
-
-    def _memory_doubt(self) -> float:
-        return 0.0
-
-    def _expected_noise(self, noise: Noise) -> float:
-        return noise.size
-
-
-def model_of(observations: Observations, dynamics: Dynamics) -> Model:
-    return (PlainModel if dynamics.plain else Model)(observations, dynamics)
 
 
 def batches(genes: Array) -> list[Array]:

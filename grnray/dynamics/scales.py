@@ -78,7 +78,7 @@ class Scale(NamedTuple):
 
 
 def _mean(values: Array) -> float:
-    """Several times as quick as NumPy's on one gene's values, and this runs for every trial."""
+    """Several times as quick as NumPy's on one gene's values, and this runs for every power."""
     return float(np.add.reduce(values) / len(values))
 
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from grnray.data.arrays import Array
-from grnray.dynamics.calibration import Calibration
+from grnray.data.column import Column
 from grnray.dynamics.features import Features
-from grnray.dynamics.pair_prior import PairPrior
 from grnray.dynamics.scales import UnitRange
 
 
@@ -39,6 +38,8 @@ class Activities(NamedTuple):
     """[fold, point, regulon] as float32, with variance 1."""
     log_shares: Array
     """[2, regulator]: the log prior shares of its edges through its mRNA and its activity."""
+    oriented: Array
+    """[regulon]: 1 if it rises with its regulator's activity, -1 if it falls, 0 if unknown."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +78,8 @@ class Dynamics:
     """[regulator]: the prior log odds of its edges."""
     hub_strength: float
     push_odds: float
-    prior: PairPrior | None
+    guide: Column | None
+    """What the other sources add to the log odds. It steers the searches towards likely edges."""
     activities: Activities | None
-    plain: bool
-    """Whether targets follow the plain map. Only `regression.model_of` reads this."""
-    calibration: Calibration | None = None
+    plain: bool = False
+    """Whether targets follow the plain map of `methods.plain`."""

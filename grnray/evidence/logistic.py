@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.dynamics import constants
 from grnray.dynamics.hubs import logistic
+from grnray.evidence import constants
+
+_PINNED = 1e-4
+"""The prior spread of a weight that is held where it is."""
 
 
 class Examples(NamedTuple):
@@ -31,7 +34,7 @@ class Examples(NamedTuple):
         return cls(evidence[kept].astype(float), listed[kept], 1 / chance[kept])
 
 
-class Weighed(NamedTuple):
+class LogisticFit(NamedTuple):
     weights: Array
     """The intercept, then one for each kind."""
     log_posterior: float
@@ -40,13 +43,13 @@ class Weighed(NamedTuple):
         return self.weights[0] + evidence @ self.weights[1:]
 
 
-def weigh(
+def fit_pu_logistic(
     examples: Examples,
     mean: Array,
     spread: Array,
-    coverage: float = 1.0,
+    coverage: Array | float = 1.0,
     stray: Array | float = 0.0,
-) -> Weighed:
+) -> LogisticFit:
     """Fit P(listed) = stray + (coverage − stray) σ(w'x) by Fisher scoring. w has normal priors.
 
     A prior lists only some of a gene's true edges. So σ is the chance of a true edge, and the
@@ -77,11 +80,31 @@ def weigh(
         weights, gain, reached = weights + step, after - reached, after
         if gain < 1e-2:
             break
-    return Weighed(weights, reached)
+    return LogisticFit(weights, reached)
 
 
-def weigh_sizes(examples: Examples, kinds: int) -> Weighed:
-    """Weigh the first so many kinds of `neighbours.evidence`, starting from the sizes alone."""
+def fit_bounded(
+    examples: Examples, mean: Array, spread: Array, most: Array, *noise: Array
+) -> LogisticFit:
+    """The same, with each weight but the intercept between 0 and its `most`.
+
+    Leaving a gene out lowers what its own regulons seem to say, which a negative weight would
+    turn into a way to read its listing.
+    """
+    least, centre = np.r_[-np.inf, np.zeros(len(mean) - 1)], mean.copy()
+    usual, spread = spread, spread.copy()
+    while True:
+        weights, reached = fit_pu_logistic(examples, centre, spread, *noise)
+        bounded, free = np.clip(weights, least, most), spread > _PINNED
+        if not (outside := free & (bounded != weights)).any():
+            surprise = np.sum(((centre - mean) / usual) ** 2) / 2
+            return LogisticFit(np.where(free, weights, centre), reached - surprise)
+        centre[outside], spread[outside] = bounded[outside], _PINNED
+
+
+def fit_from_sizes(examples: Examples, kinds: int) -> LogisticFit:
+    """Weigh the first so many kinds of `neighbours.evidence`. The first, the size, counts once."""
     mean, spread = np.zeros(kinds + 1), np.full(kinds + 1, constants.EVIDENCE_SPREAD)
-    mean[1] = 1
-    return weigh(examples._replace(evidence=examples.evidence[:, :kinds]), mean, spread)
+    mean[1], spread[1] = 1, _PINNED
+    chosen = examples._replace(evidence=examples.evidence[:, :kinds])
+    return fit_bounded(chosen, mean, spread, np.full(kinds + 1, np.inf))

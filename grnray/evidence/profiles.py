@@ -11,7 +11,8 @@ import numpy as np
 
 from grnray.data.arrays import Array
 from grnray.data.study import Observations
-from grnray.dynamics import constants, timeline
+from grnray.dynamics import timeline
+from grnray.evidence import constants
 
 
 class Profiles(NamedTuple):

@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 
 from grnray.data.arrays import Array
+from grnray.data.column import Column
 from grnray.data.method_result import MethodResult
 from grnray.data.records import Summed, flattened
 from grnray.data.study import Observations
-from grnray.dynamics.edges import EdgeRows, bayes_factors, edge_rows, edge_table
+from grnray.dynamics.edges import bayes_factors
 from grnray.dynamics.ensemble import Ensemble, penalised_error, representatives
 from grnray.dynamics.fit.screen import Start
 from grnray.dynamics.hubs import Hubs
 from grnray.dynamics.inclusion import Inclusion
 from grnray.dynamics.likelihood import Fit
 from grnray.dynamics.regression import Model
-from grnray.dynamics.shared import Dynamics
+from grnray.evidence.source import Evidence, Models
 from grnray.methods.method import Effort
 from grnray.methods.stored import Members
 from grnray.settings import Settings
@@ -24,7 +25,7 @@ from grnray.settings import Settings
 
 class Findings(NamedTuple):
     hubs: Summed
-    edges: EdgeRows
+    column: Column
     members: Members
     fitted: Array
     """[target, point]."""
@@ -33,7 +34,7 @@ class Findings(NamedTuple):
     evidence: Array
 
 
-class Searched(NamedTuple):
+class SearchResult(NamedTuple):
     """What a search has found for one target. Its scores are less the `noise_cost`."""
 
     ensemble: Ensemble
@@ -54,7 +55,7 @@ def log_evidence(model: Model, start: Start, scores: Array) -> float:
 
 
 def of_target(
-    model: Model, settings: Settings, start: Start, searched: Searched, fit: Fit, drive: Array
+    model: Model, settings: Settings, start: Start, searched: SearchResult, fit: Fit, drive: Array
 ) -> Findings:
     """`fit` and `drive` are the best model's."""
     ensemble, inclusion, evidence, history = searched
@@ -62,7 +63,7 @@ def of_target(
     members = representatives(ensemble.score)
     return Findings(
         hubs=model.hub_table(factors.log_factor),
-        edges=edge_rows(model, start.target, factors, settings.max_edges),
+        column=factors.column(model, start.target, settings),
         members=Members.of_one(start, ensemble.structure[members], ensemble.weights[members]),
         fitted=model.free_run(start.target, start.noise, drive).astype(np.float32)[None],
         errors=penalised_error(history + noise_cost(model, start), start.regression)[None],
@@ -70,26 +71,23 @@ def of_target(
     )
 
 
-def method_result(
-    findings: Findings,
-    kind: str,
-    stored: object,
-    observations: Observations,
-    dynamics: Dynamics,
-    settings: Settings,
-) -> MethodResult:
-    """The edges are judged under the method's own hub prior."""
+def evidence_of(
+    findings: Findings, kind: str, stored: object, settings: Settings, **tables: pd.DataFrame
+) -> Evidence:
+    """The result's `edges` stay empty until the combiner has calibrated the column."""
     hubs = Hubs.estimate(findings.hubs, settings.dynamics.hub_strength)
     errors = findings.errors.mean(axis=0)
-    return MethodResult(
-        edges=edge_table(findings.edges, hubs, observations, dynamics),
+    result = MethodResult(
+        edges=pd.DataFrame(),
         kind=kind,
         models=flattened(stored),
         fitted=findings.fitted,
         convergence=pd.DataFrame({"step": np.arange(1, len(errors) + 1), "error": errors}),
         estimates={"hub_strength": hubs.strength},
         evidence=findings.evidence,
+        **tables,
     )
+    return Evidence(findings.column, models=Models(result, hubs))
 
 
 def search_effort(observations: Observations, children: int) -> Effort:

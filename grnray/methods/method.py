@@ -1,12 +1,12 @@
 """What a method is to the rest of grnray."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from grnray.data.arrays import Arrays
 from grnray.data.method_result import MethodResult
 from grnray.data.study import Observations
-from grnray.dynamics.fit.fitted import Fitted
 from grnray.dynamics.steady_state import SteadyState
+from grnray.evidence.source import Source
 from grnray.methods.stored import Drive, StoredNetwork
 from grnray.runtime.work import Runner
 from grnray.settings import Settings
@@ -19,16 +19,19 @@ class Effort(NamedTuple):
     state_bytes: float
 
 
-class Method(Protocol):
-    """A method in one preset. Subclass this, and add an instance to `registry.METHODS`."""
+class Method(Source):
+    """A method in one preset. Subclass this, and add an instance to `registry.METHODS`.
+
+    One that builds on the fit of the dynamics is a source of evidence, and writes `evidence`.
+    Any other ranks edges by itself, and writes `infer`.
+    """
 
     name: str
-    """What `--method` calls it. It also names its files and its column of `edges.tsv`."""
+    """What `--method` calls it. It also names its files and its columns of `edges.tsv`."""
     preset: str
     kind: str
     """Names the form of its stored models, for as long as result folders hold them."""
     needs_fit: bool = False
-    """Whether it builds on `fit.estimate`. If not, `infer` is handed None."""
     on_islands: bool = False
     """Whether it runs on island actors, and not as tasks."""
 
@@ -40,14 +43,17 @@ class Method(Protocol):
         """False if compiling ahead of its turn, by a run on a tiny problem, would save time."""
         return True
 
-    def effort(self, observations: Observations, settings: Settings) -> Effort: ...
+    def effort(self, observations: Observations, settings: Settings) -> Effort:
+        raise NotImplementedError
 
-    def infer(
-        self, observations: Observations, fitted: Fitted | None, settings: Settings, runner: Runner
-    ) -> MethodResult: ...
+    def infer(self, observations: Observations, settings: Settings, runner: Runner) -> MethodResult:
+        raise NotImplementedError
 
     def respond(self, models: Arrays, held: dict[int, float]) -> SteadyState:
         """Where its stored models come to rest, with some genes held at given levels."""
+        stored = self.stored_network(models)
+        assert stored
+        return stored[0].steady_state(stored[1], held)
 
     def stored_network(self, models: Arrays) -> tuple[StoredNetwork, Drive] | None:
         """Its stored models and how they compute their drives, if they can predict courses."""

@@ -52,6 +52,7 @@ def gather(network: Result) -> tuple[dict[str, Any], list[str]]:
         "edges": _edges(edges, list(network.methods), overview, left_out),
         "logic": _logic(network, names),
         "cuts": _cuts(edges),
+        "newCuts": _cuts(edges[~edges["in_prior"]]) if "in_prior" in edges else None,
         "overview": _overview(edges, overview, names.map(lambda name: symbols.get(name, name))),
         "courses": _courses(network, by_interest, left_out),
         "searches": _searches(network, by_interest, left_out),

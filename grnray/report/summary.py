@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from grnray.data.expected import expected_false
 from grnray.data.result import Result
 from grnray.data.wording import count
 
@@ -51,13 +52,7 @@ def verdict(network: Result) -> str:
             "No edge was selected: even the best is not sure enough for a false discovery rate "
             f"of {network.run['settings']['fdr']:.0%}. Take the ranking as a list of hints."
         )
-    false = float((1 - confidence).sum())
-    if false < 1:
-        return f"{selected}. Less than one of them is expected to be false."
-    return (
-        f"{selected}. About {false:,.0f} of them ({false / len(confidence):.0%}) "
-        f"{'is' if round(false) == 1 else 'are'} expected to be false."
-    )
+    return f"{selected}. {expected_false(network.cut())}"
 
 
 def top_regulators(network: Result, limit: int) -> pd.DataFrame:

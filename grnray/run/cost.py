@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grnray.combine.decoy_fdr import passes
 from grnray.data.study import Study
 from grnray.data.wording import count
 from grnray.dynamics.fit.estimate import cpu_seconds
 from grnray.errors import InputError
+from grnray.evidence.constants import LANDMARKS
+from grnray.evidence.regulons.known import Known
 from grnray.machine import granted_memory
 from grnray.methods.registry import methods_of
 from grnray.settings import Settings
@@ -23,6 +26,7 @@ _START_SECONDS = 4.0
 _RAY_SECONDS = 10.0
 _PER_PUSH, _MEASURED_PUSHES = 0.015, 10
 """Each treated condition brings a push that every model weighs. Efforts were measured with ten."""
+_PER_REGULON_PAIR = 2.5e-9
 _CHILD_SECONDS = 2.0
 """The work that a child process must take over to be worth its start."""
 _MOST_PROCESSES = 8
@@ -68,7 +72,10 @@ def estimate(study: Study, settings: Settings, place: Place = ALONE) -> Cost:
     work = sum(effort.cpu_seconds for effort in efforts)
     working_bytes = max(effort.state_bytes for effort in efforts)
     if any(method.needs_fit for method in methods):
-        work += cpu_seconds(observations, settings)
+        work += cpu_seconds(observations, settings, passes(targets, settings))
+        known = Known.of(observations)
+        landmarks = min(len(known.genes), LANDMARKS)
+        work += _PER_REGULON_PAIR * (targets + 8 * landmarks) * landmarks * len(known.sources)
         pushes = len(np.unique(observations.condition[observations.treated]))
         work *= 1 + _PER_PUSH * (pushes - _MEASURED_PUSHES)
     alone = _START_SECONDS + 1.2e-5 * edges + 4e-6 * targets * points

@@ -15,6 +15,7 @@ from grnray.inputs.readers.settings import gather, load_settings
 from grnray.inputs.readers.source import is_file
 from grnray.inputs.readers.times import to_unit
 from grnray.methods.method import Method
+from grnray.methods.plain import fit as plain
 from grnray.methods.registry import methods_of
 from grnray.settings import Settings
 from grnray.storage.location import Location
@@ -75,6 +76,7 @@ def make_plan(
     inputs = {role: _checksum(one, study) for role, one in given.items() if one is not None}
     plan = Plan(study, settings, inputs)
     if plan.needs_fit:
+        plain.check(study.observations, settings)
         estimate.check(study.observations, settings)
     for method in plan.methods:
         method.check(study.observations, settings)
@@ -116,6 +118,6 @@ def _checksum(source: Any, study: Study) -> str:
                 digest.update(block)
         return digest.hexdigest()
     digest = hashlib.sha256(json.dumps([study.genes, study.runs, *study.symbols.items()]).encode())
-    for array in flattened(study.observations).values():
+    for array in flattened({"pooled": study.observations, "cells": study.cells}).values():
         digest.update(array.tobytes())
     return digest.hexdigest()

@@ -6,8 +6,10 @@ from contextlib import ExitStack, closing, contextmanager
 import numpy as np
 
 from grnray.data.study import Observations
-from grnray.dynamics.fit.estimate import estimate
+from grnray.dynamics.fit.hyperparameters import Hyperparameters
+from grnray.evidence.source import Given
 from grnray.methods.method import Method
+from grnray.methods.plain.fit import fit_map
 from grnray.runtime.executors import start_child
 from grnray.runtime.serial import SerialRunner
 from grnray.settings import Settings
@@ -28,4 +30,5 @@ def prime(method: Method) -> None:
     settings = Settings.model_validate({"dynamics": {"plain": True}})
     observations = Observations.from_series([np.random.default_rng(0).random((8, 3))])
     runner = SerialRunner(settings)
-    method.infer(observations, estimate(observations, settings, runner), settings, runner)
+    fitted = fit_map(observations, Hyperparameters.initial(observations, settings), runner)
+    method.evidence(Given(observations, settings, fitted=fitted), runner)

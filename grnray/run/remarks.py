@@ -2,11 +2,22 @@
 
 from typing import Any
 
-from grnray.data.study import Observations
+import numpy as np
+import pandas as pd
+
+from grnray.data.arrays import Array
+from grnray.data.study import Observations, Study
 from grnray.data.wording import count, some
+from grnray.dynamics.constants import CLEAR
 from grnray.dynamics.fit.summary import remedies
 
 _NAMED_GROUPS = 5
+
+
+def alike(study: Study, leader: Array) -> list[list[str]]:
+    """The groups of regulators that the data can't tell apart."""
+    names = np.array(study.genes)[study.observations.regulators]
+    return [names[leader == one].tolist() for one in np.flatnonzero(np.bincount(leader) > 1)]
 
 
 def on_alike(groups: list[list[str]]) -> list[str]:
@@ -20,9 +31,19 @@ def on_alike(groups: list[list[str]]) -> list[str]:
     ]
 
 
-def on_no_edges(observations: Observations, estimates: dict[str, Any]) -> str:
-    trial = estimates["calibration"]
-    cause = "no regulator explains a target clearly enough"
-    if 2 * trial.get("decoy_edges", 0) > trial.get("regulator_edges", 0):
-        cause = "decoys and hidden common causes explain the genes about as well as regulators do"
-    return f"These data support no edge: {cause}. {remedies(observations)} would help."
+def on_selection(
+    observations: Observations, edges: pd.DataFrame, estimates: dict[str, Any]
+) -> list[str]:
+    selected, counts = edges[edges["selected"]].filter(regex="^evidence_"), estimates["calibration"]
+    if selected.empty:
+        cause = "no regulator explains a target clearly enough"
+        if 2 * counts.get("decoy_edges", 0) > counts.get("regulator_edges", 0):
+            cause = "negative controls explain the genes about as well as regulators do"
+        return [f"These data support no edge: {cause}. {remedies(observations)} would help."]
+    leaning = int((selected.filter(["evidence_margin"]) > CLEAR).to_numpy().sum())
+    if not leaning or len(observations.prior):
+        return []
+    return [
+        f"In {count(leaning, 'selected edge')}, the target is far more like one regulator than any "
+        "other. A shared operon or promoter would look the same."
+    ]

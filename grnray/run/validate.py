@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grnray.analysis import checks, resampling
-from grnray.analysis.forecast import Trial, forecast_errors
+from grnray.analysis.forecast import ForecastFold, forecast_errors
 from grnray.data.arrays import Array, stream
 from grnray.data.result import Result
 from grnray.data.study import Observations
@@ -19,8 +19,8 @@ from grnray.errors import InputError
 from grnray.inputs.readers.settings import build, gather
 from grnray.report.page import write_report
 from grnray.run.cost import affordable
-from grnray.run.driver import infer_with
 from grnray.run.folder import other_version
+from grnray.run.inference import infer_with
 from grnray.run.place import check_place, open_backend
 from grnray.run.plan import Plan
 from grnray.runtime.backend import Backend
@@ -60,7 +60,7 @@ def validate(
     if folds < 2:
         raise InputError(f"--folds must be at least 2, not {folds}.")
     network = result if isinstance(result, Result) else read_result(result)
-    if network.study.observations.covariation:
+    if "cells" in network.study.summary:
         raise InputError(
             "This result is of single cells. Its edges rest on all cells at once, and it does not "
             "hold them, so none can be left out. Run `grnray infer` on each half of the cells, "
@@ -142,8 +142,8 @@ class _Refits:
             lasts = end >= np.nanmax(refit.study.observations.times)
             push = timeline.pushes(self._observations, start, np.inf if lasts else end).sum(axis=0)
         chosen = regulator[used], target[used], edges["lag"].to_numpy()[used]
-        trial = Trial(*fold, *chosen, float(estimates.get("transform", 1)), push)
-        work, shared = batches(np.unique(trial.target)), [self._observations, trial]
+        tested = ForecastFold(*fold, *chosen, float(estimates.get("transform", 1)), push)
+        work, shared = batches(np.unique(tested.target)), [self._observations, tested]
         with closing(self._progress.bars_only()) as progress:
             runner = self._runner(self._plan.settings, progress)
             errors = runner.map("forecast", forecast_errors, shared, work)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from grnray.settings.base import Section
-from grnray.settings.scope import Needs, Only, Otherwise
+from grnray.settings.scope import EXPERT, Needs, Only, Otherwise
 
 Auto = Literal["auto"]
 Slack = Annotated[float, Field(ge=0, le=1e6)]
@@ -62,15 +62,15 @@ class DynamicsSettings(Section):
     """What a sample counts for, given that residuals are not independent."""
     plain: Auto | bool = "auto"
     """Whether the data follow a plain fuzzy cognitive map, without transform or memory."""
-    thresholds: Annotated[bool, _IF_GENERAL] = True
+    thresholds: Annotated[bool, _IF_GENERAL, EXPERT] = True
     """Let regulators act through Hill thresholds, not only in proportion to their level."""
-    denoise: Annotated[bool, _IF_GENERAL] = True
+    denoise: Annotated[bool, _IF_GENERAL, EXPERT] = True
     """Read each regulator's smoothed course instead of its measured one."""
-    regulons: Annotated[bool, _IF_GENERAL] = True
+    regulons: Annotated[bool, _IF_GENERAL, EXPERT] = True
     """With a prior, let the known genes that behave like a target set its prior odds."""
-    activities: Annotated[bool, _IF_GENERAL] = True
+    activities: Annotated[bool, _IF_GENERAL, EXPERT] = True
     """With a prior, offer each regulator's activity, read from its targets, beside its mRNA."""
-    seeding: bool = True
+    seeding: Annotated[bool, EXPERT] = True
     """Start each search from the linear fit of the screen."""
     candidates: Annotated[int, _IF_GENERAL, Otherwise("hscvfnt.candidates")] = Field(
         default=48, ge=2, le=200

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from grnray.settings.base import Section
-from grnray.settings.scope import IF_DEFAULT, IF_PAPER, Only, Otherwise
+from grnray.settings.scope import EXPERT, IF_DEFAULT, IF_PAPER, Only, Otherwise
 
 _IF_EPOCHS = Only("with several fcm.epochs", lambda run: run.fcm.epochs > 1)
 _IF_ISLANDS = Only(
@@ -37,7 +37,7 @@ class FcmSettings(Section):
     """The generations in an epoch."""
     record: Annotated[int, IF_DEFAULT] = Field(default=24, ge=1, le=2000)
     """How many of each target's most probable rows the archive keeps."""
-    computed: Annotated[bool, IF_DEFAULT] = True
+    computed: Annotated[bool, IF_DEFAULT, EXPERT] = True
     """Compute each regulator's course from its targets too, and not only from its measurements."""
     evaluations: Annotated[int, IF_PAPER, Otherwise("fcm.epoch_generations")] = Field(
         default=3_000_000, ge=1

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from grnray.settings.base import Section
-from grnray.settings.scope import IF_DEFAULT, IF_PAPER, Only, Otherwise
+from grnray.settings.scope import EXPERT, IF_DEFAULT, IF_PAPER, Only, Otherwise
 
 _IF_BINNED = Only(
     "if hscvfnt.score is rank_sum or tdmi", lambda run: run.hscvfnt.score in ("rank_sum", "tdmi")
@@ -43,7 +43,7 @@ class HscvfntSettings(Section):
     """Trees per target."""
     generations: int = Field(default=10, ge=1, le=100_000)
     """Generations of trees."""
-    gates: Annotated[bool, IF_DEFAULT] = True
+    gates: Annotated[bool, IF_DEFAULT, EXPERT] = True
     """Let regulators act together, as AND and OR."""
     max_nodes: Annotated[int, IF_PAPER] = Field(default=13, ge=3, le=255)
     """The most neurons and leaves in a tree."""

@@ -49,6 +49,8 @@ class Scope:
 
 
 IF_PAPER = Only("in the paper preset", lambda run: run.preset == "paper")
+EXPERT = "expert"
+"""Marks a switch that only serves to measure what a part of the model adds."""
 IF_DEFAULT = Only("in the default preset", lambda run: run.preset == "default")
 
 

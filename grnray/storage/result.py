@@ -111,7 +111,7 @@ def _encoders(network: Result) -> Iterator[tuple[str, Callable[[], bytes]]]:
     study, edges = network.study, _plain_table(network.edges)
     yield "edges.tsv", partial(_text, edges, study)
     yield "edges.arrow", partial(_arrow_bytes, edges)
-    names = {one.name: getattr(study, one.name) for one in fields(study)}
+    names = {one.name: getattr(study, one.name) for one in fields(study) if one.name != "cells"}
     yield "observations.arrow", partial(_arrow_bytes, to_table(names.pop("observations")))
     yield "study.json", partial(_json_bytes, names)
     if network.regulator_activities:

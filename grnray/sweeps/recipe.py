@@ -21,6 +21,7 @@ _ONLY_FOR = {
     "treatment": "kinetic",
     "hidden": "kinetic",
 }
+_OF_PRIOR = {"prior_precision", "common_motifs", "prior_signs"}
 
 
 class Recipe(Section):
@@ -53,7 +54,13 @@ class Recipe(Section):
     hidden: float = Field(0, ge=0, le=1)
     """The share of the regulators whose activity changes while their mRNA stays flat."""
     known: float = Field(0, ge=0, le=1)
-    """The share of the true edges that go into a prior, beside half as many false ones."""
+    """The share of the true edges that go into a prior."""
+    prior_precision: float = Field(2 / 3, ge=0.01, le=1)
+    """About this share of that prior's edges are true. By default two thirds."""
+    common_motifs: int = Field(0, ge=0)
+    """So many regulators also list nine genes in ten there, as a common motif does."""
+    prior_signs: bool = True
+    """Whether the prior has signs."""
     density: float = Field(0.2, gt=0, le=1)
     """The share of a map's weights that are not zero."""
 
@@ -71,6 +78,12 @@ class Recipe(Section):
     def _check_sizes(self) -> Self:
         if self.regulators > self.genes:
             raise ValueError(f"{self.genes} genes cannot hold {self.regulators} regulators")
+        if self.common_motifs > self.regulators:
+            raise ValueError(f"common_motifs exceeds the {self.regulators} regulators")
+        if not self.known and self.model_fields_set & _OF_PRIOR:
+            raise ValueError(
+                f"{min(self.model_fields_set & _OF_PRIOR)} needs a prior: give known too"
+            )
         if not all(0.5 <= lag <= 24 for lag in self.lags):
             raise ValueError("lags must lie between 0.5 and 24 steps")
         if self.genes * self.series * self.times > MAX_VALUES:

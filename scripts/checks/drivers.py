@@ -11,7 +11,8 @@ import pandas as pd
 
 import grnray
 from grnray.data.study import Observations
-from grnray.dynamics.fit.estimate import estimate
+from grnray.evidence.regulons.source import Regulons
+from grnray.evidence.source import Given
 from grnray.run.api import plan_of
 from grnray.runtime.serial import SerialRunner
 from scripts.checks.organisms import aupr
@@ -84,8 +85,9 @@ def shuffled(bench: Bench) -> pd.DataFrame:
             run = replace(network, study=replace(network.study, observations=mixed))
             by_test = in_all = run.drivers()["q"].min() < 0.05
             if by_test:
-                fitted = estimate(mixed, settings, SerialRunner(settings))
-                run = replace(run, run=run.run | {"estimates": {"dynamics": fitted.estimates}})
+                judged = Regulons().evidence(Given(mixed, settings), SerialRunner(settings))
+                estimates = {"dynamics": {"prior": judged.estimates}}
+                run = replace(run, run=run.run | {"estimates": estimates})
                 in_all = run.drivers()["q"].min() < 0.05
             rows.append({"data": name, "shuffles": 1, "by the test": by_test, "in all": in_all})
     return pd.DataFrame(rows).groupby("data", sort=False).sum()

@@ -10,6 +10,9 @@ import pandas as pd
 import grnray
 from grnray.inputs.readers.edges import read_edges
 from grnray.methods.registry import methods_of
+from grnray.run.columns import for_users
+from grnray.run.inference import prepared
+from grnray.run.plan import make_plan
 from grnray.runtime.serial import SerialRunner
 from grnray.settings import Settings
 from scripts.checks.runs import (
@@ -20,9 +23,8 @@ from scripts.checks.runs import (
     infer,
     means,
     scores,
-    with_column,
 )
-from scripts.checks.screen import recorded_fits, screen_posterior
+from scripts.checks.screen import screen_rankings
 
 BINS = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
 ABLATIONS = {
@@ -115,21 +117,19 @@ def searches(bench: Bench) -> pd.DataFrame:
     cases += [("logic", one.expression, one.truth) for one in made]
     rows = []
     for (family, data, gold), seed in product(cases, range(bench.seeds)):
-        with recorded_fits() as fits:
-            network = infer(data, method="hscvfnt", seed=seed)
-        seen = network.study.observations
-        screened = with_column(network, "part", screen_posterior(seen, *fits[0]))
-        rows.append(
-            {"part": "screen", family: scores(replace(network, edges=screened), gold)["part"]}
-        )
+        plan = make_plan(data, Settings(seed=seed))
+        given, combiner = prepared(plan, SerialRunner(plan.settings))
         for part, chosen in SEARCHES.items():
             settings = Settings.model_validate(chosen | {"seed": seed})
-            (method,) = methods_of(settings)
-            own = method.infer(seen, fits[0][0], settings, SerialRunner(settings))
-            alone = replace(network, edges=with_column(network, "part", own.edges))
-            rows.append({"part": part, family: scores(alone, gold)["part"]})
+            (method,), runner = methods_of(settings), SerialRunner(settings)
+            found = method.evidence(replace(given, settings=settings), runner)
+            with screen_rankings() as screened:
+                edges = combiner.ranked(given, {method.name: found}, runner)[0]
+            for name, ranking in (("screen", screened[0]), (part, edges)):
+                named = for_users(ranking, plan.study)[["regulator", "target", "confidence"]]
+                rows.append({"part": name, family: grnray.evaluate(named, gold)["aupr"]})
             if family != "logic":
-                rows[-1]["evidence"] = own.evidence.mean()
+                rows[-1]["evidence"] = found.models.result.evidence.mean()
     return means(rows, "part", ["DREAM4 100", "logic", "evidence"])
 
 

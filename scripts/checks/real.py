@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 
 import grnray
-from grnray.dynamics.hubs import logistic
-from grnray.evidence.regulons.learn import learn
 from grnray.inputs.readers.edges import read_edges
-from grnray.runtime.serial import SerialRunner
 from scripts.checks.organisms import FOLDERS, PAIR, SIX, Organism, Split, aupr, on_pairs
 from scripts.checks.runs import Bench, infer, means
 
@@ -26,23 +23,8 @@ def heldout(bench: Bench) -> pd.DataFrame:
             chosen = pairs[pairs["selected"].eq(True)]
             row = {"data": name, "chance": pairs["known"].mean(), "aupr": aupr(pairs)}
             row |= {method: aupr(pairs, f"confidence_{method}") for method in network.methods}
-            row["regulons alone"] = aupr(split.scored(_regulons_alone(network, seed)))
             rows.append(row | {"selected": len(chosen), "known": chosen["known"].sum()})
     return means(rows, "data", [column for column in rows[0] if column != "data"])
-
-
-def _regulons_alone(network: grnray.Network, seed: int) -> pd.DataFrame:
-    """The pairs' prior odds, in which no regulator's course and no search has a part."""
-    seen, names, settings = (
-        network.study.observations,
-        np.array(network.study.genes),
-        grnray.Settings(seed=seed),
-    )
-    regulons = learn(seen, settings, SerialRunner(settings))
-    assert regulons and regulons.log_odds is not None
-    ends = names[seen.targets], names[seen.regulators[regulons.known.sources]]
-    pairs = pd.MultiIndex.from_product(ends, names=PAIR[::-1]).to_frame(index=False)
-    return pairs.assign(confidence=logistic(regulons.log_odds.ravel().astype(float)))
 
 
 def prior_parts(bench: Bench) -> pd.DataFrame:

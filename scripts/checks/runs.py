@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 import grnray
-from scripts.checks.screen import recorded_fits, screen_posterior
+from scripts.checks.screen import screen_rankings
 
 FIVE = range(1, 6)
 FAMILIES = {
@@ -39,12 +39,9 @@ def infer(data: Any, **options: Any) -> grnray.Network:
 
 def beside_screen(data: Any, **options: Any) -> grnray.Network:
     """A run that also holds the screen's own posterior, as the column `confidence_screen`."""
-    with recorded_fits() as fits:
+    with screen_rankings() as found:
         network = infer(data, **options)
-    if not fits or fits[0][0].dynamics.plain:
-        return network
-    own = screen_posterior(network.study.observations, *fits[0])
-    return replace(network, edges=with_column(network, "screen", own))
+    return replace(network, edges=with_column(network, "screen", found[0])) if found else network
 
 
 def with_column(network: grnray.Network, name: str, own: pd.DataFrame) -> pd.DataFrame:

@@ -60,7 +60,7 @@ def run_grnray(series: Array, evaluations: int) -> None:
         {"preset": "paper", "fcm": {"evaluations": evaluations, "epochs": 1}}
     )
     observations = Observations.from_series(list(series))
-    PublishedMaps().infer(observations, None, settings, SerialRunner(settings))
+    PublishedMaps().infer(observations, settings, SerialRunner(settings))
 
 
 def run_pymoo(series: Array, evaluations: int) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from grnray.analysis import forecast
-from grnray.analysis.forecast import Trial, forecast_errors
+from grnray.analysis.forecast import ForecastFold, forecast_errors
 from grnray.data.study import Observations
 
 POINTS = np.arange(6 * 20)
@@ -24,8 +24,8 @@ def experiment(push=0.0):
 
 def errors(observations, regulator=0, lag=1.0):
     edge = np.array([regulator]), np.array([1]), np.array([lag])
-    trial = Trial(~TESTED, TESTED, *edge, 1.0, (POINTS % 20 > 0) * 1.0)
-    return forecast_errors(observations, trial, None, np.array([1]))["errors"][0]
+    fold = ForecastFold(~TESTED, TESTED, *edge, 1.0, (POINTS % 20 > 0) * 1.0)
+    return forecast_errors(observations, fold, None, np.array([1]))["errors"][0]
 
 
 @pytest.mark.parametrize("push", [0, 3])

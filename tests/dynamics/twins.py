@@ -11,7 +11,7 @@ import numpy as np
 from grnray.data.records import from_table, to_table
 from grnray.dynamics.constants import BIAS_RIDGE
 from grnray.dynamics.features import encode
-from grnray.dynamics.fit.estimate import estimate
+from grnray.dynamics.fit.estimate import estimate, screen_targets
 from grnray.dynamics.regression import Model, Noise
 from grnray.inputs.prepare import prepare
 from grnray.runtime.serial import SerialRunner
@@ -44,7 +44,10 @@ def shared():
     names = [f"{gene}{copy}" for copy in range(3) for gene in GENES]
     data = with_steady_states(expression(values, kept, genes=names), values[2, 11:])
     observations = prepare(replace(data, values=data.values + 50), SETTINGS.data).observations
-    fitted = estimate(observations, SETTINGS, SerialRunner(SETTINGS))
+    runner = SerialRunner(SETTINGS)
+    fitted = screen_targets(
+        observations, estimate(observations, None, None, SETTINGS, runner), SETTINGS, runner
+    )
     parts = observations, replace(fitted.dynamics, start_scatter=0.0), fitted.lists
     return [from_table(type(part), to_table(part)) for part in parts]
 

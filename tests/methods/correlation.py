@@ -46,12 +46,12 @@ def fit_lines(observations: Observations, settings, genes) -> Lines:
 
 
 class Correlation(Method):
-    name, preset, kind = "correlation", "default", "lines"
+    name, preset, kind = "correlation", "paper", "lines"
 
     def effort(self, observations, settings):
         return Effort(1e-8 * len(observations.targets) * observations.values.size, 0)
 
-    def infer(self, observations, fitted, settings, runner):
+    def infer(self, observations, settings, runner):
         work, values = batches(observations.targets), observations.values
         lines = gathered(runner.map(self.name, fit_lines, [observations], work))
         courses = (lines.intercept + lines.slope * np.roll(values[lines.regulator], 1, 1).T).T
@@ -62,6 +62,7 @@ class Correlation(Method):
             "confidence": lines.correlation**2,
             "sign": np.sign(lines.slope).astype(int),
             "lag": observations.median_step(),
+            "selected": lines.correlation**2 > 0.5,
         }
         return MethodResult(
             edges=pd.DataFrame(edges),

@@ -16,6 +16,8 @@ from tests.methods.correlation import Correlation
 from tests.report.networks import data_of
 from tests.sweeps.specs import QUICK, write_spec
 
+SHORT = {"hscvfnt.generations": 2, "fcm.evaluations": 2000}
+
 
 @pytest.fixture
 def registered():
@@ -25,7 +27,7 @@ def registered():
 
 
 def test_a_third_method_joins_the_ensemble_and_its_result(registered, tmp_path):
-    network = infer(planted(), output=tmp_path)
+    network = infer(planted(), output=tmp_path, preset="paper", settings=SHORT)
     each = network.edges[[f"confidence_{name}" for name in ("hscvfnt", "fcm", "correlation")]]
     np.testing.assert_allclose(network.edges["confidence"], each.mean(axis=1))
     assert best_pairs(network, column="confidence_correlation") == PAIRS
@@ -47,6 +49,7 @@ def test_a_third_method_serves_the_commands_alone(registered, tmp_path, monkeypa
     assert "ensemble|hscvfnt|fcm|correlation" in run("infer", "--help").out
     out = tmp_path / "out"
     command = "infer", write_experiment(tmp_path), "--method", "correlation", "--serial", "-o", out
+    command += "--preset", "paper"
     assert "GiB" in run(*command, "--dry-run").out and not out.exists()
     run(*command)
     network = load(out)
@@ -64,7 +67,7 @@ def test_a_third_method_serves_the_commands_alone(registered, tmp_path, monkeypa
 def test_a_result_of_an_unknown_method_opens_but_does_not_predict(tmp_path):
     METHODS.append(Correlation())
     try:
-        save(infer(planted(edges=APART), method="correlation"), tmp_path)
+        save(infer(planted(edges=APART), method="correlation", preset="paper"), tmp_path)
     finally:
         METHODS.pop()
     assert best_pairs(load(tmp_path)) == {edge[:2] for edge in APART}
@@ -75,7 +78,7 @@ def test_a_result_of_an_unknown_method_opens_but_does_not_predict(tmp_path):
 def test_the_predict_command_says_when_genes_did_not_settle(
     registered, tmp_path, monkeypatch, capsys
 ):
-    network = infer(planted(), method="correlation")
+    network = infer(planted(), method="correlation", preset="paper")
     models = network.methods["correlation"].models
     models["lines.regulator"] = np.array([1, 0, 0, 0, 0, 0, 7, 6])  # G and H drive each other
     for slope, restless in ((0.5, False), (1.0, True)):

@@ -10,9 +10,10 @@ import pandas as pd
 from grnray.combine.merge import merge
 from grnray.data.activities import RegulatorActivities
 from grnray.data.method_result import MethodResult
+from grnray.data.selection import select
 from grnray.data.study import Observations, Study
 from grnray.methods.registry import methods_of
-from grnray.run.columns import with_extras
+from grnray.run.columns import for_users
 from grnray.run.network import Network
 from grnray.settings import Settings
 
@@ -77,7 +78,14 @@ def make_network(
         "notes": [*study.notes, "A treatment ends at 40 min."],
         "estimates": {name: result.estimates for name, result in methods.items()},
     }
-    return Network(merge(study, methods, settings), study, methods, run)
+    own = {
+        name: replace(one, edges=one.edges.assign(selected=one.edges.confidence > 0.6))
+        for name, one in methods.items()
+    }
+    edges = merge(observations, own, settings.max_edges)
+    if settings.preset != "paper":
+        edges["selected"] = select(edges["confidence"].to_numpy(), settings.fdr)
+    return Network(for_users(edges, study), study, methods, run)
 
 
 def _method(method, pairs, observations, rng):
@@ -133,7 +141,11 @@ def data_of(file):
 
 def with_symbols(network, symbols):
     study = replace(network.study, symbols=symbols)
-    return replace(network, study=study, edges=with_extras(network.edges, study))
+    numbers = {
+        end: pd.Index(study.genes).get_indexer(network.edges[end])
+        for end in ("regulator", "target")
+    }
+    return replace(network, study=study, edges=for_users(network.edges.assign(**numbers), study))
 
 
 def make_cascade(conditions=("wt", "mut")):

@@ -47,6 +47,7 @@ def planned(monkeypatch):
 
     monkeypatch.setattr(api, "make_plan", make_plan)
     monkeypatch.setattr(api, "run", lambda plan, output, **place: (*plan.given, place))
+    monkeypatch.setattr(api.Network, "of", lambda result: result)
     return lambda **keywords: grnray.infer("table", **keywords)
 
 

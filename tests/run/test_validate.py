@@ -127,7 +127,7 @@ def test_a_folder_of_format_1_is_validated(tmp_path):
     grnray.validate(folder, folds=2, **HERE)
     network = grnray.load(folder)
     assert network.validation.checks["stability"].figures["selected"] == len(network.cut())
-    assert "earlier grnray" in network.validation.notes[-1]
+    assert "written by grnray 0.1.0" in network.validation.notes[-1]
 
 
 def test_the_only_treated_series_can_be_left_out():

@@ -8,10 +8,8 @@ from grnray.data.activities import RegulatorActivities
 from grnray.data.arrays import Array, frozen
 from grnray.data.study import Observations
 from grnray.dynamics import timeline
-from grnray.dynamics.constants import COHERENT, FIRST_ACTIVITY_SHARE, PRIOR_EDGES
+from grnray.dynamics.constants import PRIOR_EDGES
 from grnray.dynamics.shared import Activities, NoiseGrid
-from grnray.evidence.regulons.activities import folds
-from grnray.evidence.regulons.learn import Regulons
 
 
 class RegulonCourses(NamedTuple):
@@ -19,25 +17,13 @@ class RegulonCourses(NamedTuple):
 
     sources: Array
     courses: Array
-    """[fold + 1, regulon, point]: as in `Regulons.activities`."""
+    """[fold + 1, regulon, point]: from the genes outside each fold, and last from all."""
     share: Array
     """[regulon]: the prior share of its regulator's edges that go through its activity."""
     coherence: Array
-
-    @classmethod
-    def of(cls, observations: Observations, regulons: Regulons | None) -> "RegulonCourses | None":
-        if regulons is None or regulons.activities is None or regulons.coherence is None:
-            return None
-        usable = regulons.activities.any(axis=2).all(axis=0)
-        usable &= regulons.coherence < COHERENT
-        sources = regulons.known.sources[usable]
-        silent = np.isnan(observations.values[observations.regulators[sources]]).all(axis=1)
-        share = np.where(silent, 1, FIRST_ACTIVITY_SHARE)
-        return (
-            cls(sources, regulons.activities[:, usable], share, regulons.coherence[usable])
-            if usable.any()
-            else None
-        )
+    oriented: Array
+    fold: Array
+    """These two are as in `Activities`."""
 
     def inputs(self, observations: Observations, grid: NoiseGrid) -> Activities:
         """Targets trail their drive u, so undo a typical memory a:
@@ -51,7 +37,7 @@ class RegulonCourses(NamedTuple):
         with np.errstate(divide="ignore"):
             log_shares[:, self.sources] = np.log([1 - self.share, self.share])
         across = np.ascontiguousarray(drives.transpose(0, 2, 1), np.float32)
-        return Activities(self.sources, folds(observations), frozen(across), log_shares)
+        return Activities(self.sources, self.fold, frozen(across), log_shares, self.oriented)
 
     def updated(self, edges: Array) -> "RegulonCourses":
         """From `Expectations.channels`, shrunk towards the share of all regulons together."""

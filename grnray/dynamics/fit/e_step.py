@@ -14,7 +14,7 @@ from grnray.dynamics import timeline
 from grnray.dynamics.constants import Stream
 from grnray.dynamics.features import ACTIVITY, NO_INPUT, SHAPES, decode
 from grnray.dynamics.fit import gibbs
-from grnray.dynamics.fit.grid import Judge, TrialEvidence, Trials
+from grnray.dynamics.fit.grid import Grid, GridEvidence, Judge
 from grnray.dynamics.fit.linear import fit_linear
 from grnray.dynamics.fit.treatments import treatment_alone
 from grnray.dynamics.regression import Model, Target
@@ -27,7 +27,7 @@ class Round(NamedTuple):
 
     number: int
     last: gibbs.LastDraws | None
-    trials: Trials
+    compared: Grid
 
 
 class NoiseStatistics(NamedTuple):
@@ -38,7 +38,7 @@ class NoiseStatistics(NamedTuple):
     size: Array
     dependence: Array
     """[gene, 2]: the residual's serial correlation, and its design effect over replicates."""
-    trials: TrialEvidence
+    compared: GridEvidence
 
 
 class Expectations(NamedTuple):
@@ -70,21 +70,21 @@ class _OfDraw(NamedTuple):
 
 
 def own_past(
-    observations: Observations, dynamics: Dynamics, trials: Trials, settings: Settings, genes: Array
+    observations: Observations, dynamics: Dynamics, compared: Grid, settings: Settings, genes: Array
 ) -> NoiseStatistics:
     """A task: explain each gene without any regulator."""
     model, nothing = Model(observations, dynamics), np.empty(0, np.int64)
     replicates, noise = timeline.replicate_groups(observations), gibbs.typical_noise(model)
-    judge = Judge(model, trials._replace(treatments=None))
+    judge = Judge(model, compared._replace(treatments=None))
 
     def of_gene(gene: int) -> NoiseStatistics:
         target = model.target(gene)
         draw = gibbs.fit_with_noise(model, target, noise, nothing)
         found = _noise(model, target, draw, judge, replicates)
-        if not trials.treatments:
+        if not compared.treatments:
             return found
-        treatments = treatment_alone(model, target, draw, trials.treatments)[None]
-        return found._replace(trials=found.trials._replace(treatments=treatments))
+        treatments = treatment_alone(model, target, draw, compared.treatments)[None]
+        return found._replace(compared=found.compared._replace(treatments=treatments))
 
     return gathered(map(of_gene, genes.tolist()))
 
@@ -94,7 +94,7 @@ def e_step(
 ) -> Expectations:
     """A task."""
     model, replicates = Model(observations, dynamics), timeline.replicate_groups(observations)
-    judge = Judge(model, this.trials)
+    judge = Judge(model, this.compared)
 
     def of_draw(target: Target, draw: gibbs.Draw, chain: gibbs.Chain) -> _OfDraw:
         return _OfDraw(
@@ -136,7 +136,7 @@ def _noise(
         posterior=draw.noise_posterior[None],
         size=np.array([draw.noise.size]),
         dependence=np.array([[serial, by_group @ by_group]]) / (residual @ residual + 1e-300),
-        trials=judge.evidence(target, draw),
+        compared=judge.evidence(target, draw),
     )
 
 

@@ -1,29 +1,28 @@
 """Empirical Bayes: estimate from the data what both methods take as given, then screen."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from grnray.data.arrays import Array
+from grnray.data.column import Column
 from grnray.data.records import gathered
 from grnray.data.study import Observations
 from grnray.dynamics import timeline
-from grnray.dynamics.constants import LANDMARKS, PROBED_GENES, REGULATORS_PER_FACTOR, SAMPLED_GENES
-from grnray.dynamics.fit import m_step, plain, summary
+from grnray.dynamics.constants import PROBED_GENES, REGULATORS_PER_FACTOR, SAMPLED_GENES
+from grnray.dynamics.fit import m_step, summary
 from grnray.dynamics.fit.activities import RegulonCourses
 from grnray.dynamics.fit.e_step import Expectations, Round, e_step, own_past
-from grnray.dynamics.fit.fitted import Fitted, Sampled
+from grnray.dynamics.fit.fitted import Fitted
 from grnray.dynamics.fit.gibbs import LastDraws, draws_per_gene
-from grnray.dynamics.fit.grid import Trials, open_trials
+from grnray.dynamics.fit.grid import Grid, open_grid
 from grnray.dynamics.fit.hyperparameters import Hyperparameters, expected_lags, given
-from grnray.dynamics.fit.screen import Tested, screen, trial_rounds
+from grnray.dynamics.fit.screen import screen
 from grnray.dynamics.hubs import Hubs
 from grnray.dynamics.regression import batches
 from grnray.dynamics.shared import Dynamics
 from grnray.errors import InputError
-from grnray.evidence.regulons import stacking
-from grnray.evidence.regulons.known import Known
-from grnray.evidence.regulons.learn import Regulons, learn
 from grnray.runtime.work import Runner
 from grnray.settings import Settings
 
@@ -31,8 +30,6 @@ from grnray.settings import Settings
 def check(observations: Observations, settings: Settings) -> None:
     """Raise an `InputError` for settings that the data rule out, before any work starts."""
     wanted = settings.dynamics
-    if wanted.plain is True and (need := plain.obstacle(observations, settings)):
-        raise InputError(f"dynamics.plain needs {need}. Leave dynamics.plain at auto.")
     start, end = wanted.treatment_start or 0.0, given(wanted.treatment_end, np.inf)
     stated = wanted.treatment_end != "none" and (start or end < np.inf)
     if stated and not timeline.pushes(observations, start, end).any():
@@ -67,37 +64,41 @@ def idle(observations: Observations, settings: Settings) -> dict[str, str]:
     return found
 
 
-def cpu_seconds(observations: Observations, settings: Settings) -> float:
-    """What the fit will cost. A first fit takes one more pass, also in the trial of decoys."""
+def cpu_seconds(observations: Observations, settings: Settings, decoy_passes: int) -> float:
+    """What the fit and the screens with decoys will cost. A first fit takes one more pass."""
     targets, regulators = len(observations.targets), len(observations.regulators)
     genes, points = observations.values.shape
     sampled = min(genes, regulators + SAMPLED_GENES)
-    draws, first_fits = draws_per_gene(observations), max(targets, sampled) + PROBED_GENES
-    redrawn = sampled * settings.dynamics.rounds
-    if len(observations.prior):
-        known = Known.of(observations)
-        landmarks = min(len(known.genes), LANDMARKS)
-        learning = 2.5e-9 * (targets + 8 * landmarks) * landmarks * len(known.sources)
-    else:
-        learning, first_fits = 0.0, first_fits + min(targets, SAMPLED_GENES)
-        redrawn += (trial_rounds(targets, settings) - 1) * SAMPLED_GENES
-    passes = draws * redrawn + (draws + 1) * first_fits
-    return learning + passes * (2e-3 + 1.1e-5 * points + 2.7e-8 * regulators * points)
+    first_fits = max(targets, sampled) + PROBED_GENES + min(targets, SAMPLED_GENES)
+    redrawn = sampled * settings.dynamics.rounds + (decoy_passes - 1) * SAMPLED_GENES
+    passes = draws_per_gene(observations) * (redrawn + first_fits) + first_fits
+    return passes * (2e-3 + 1.1e-5 * points + 2.7e-8 * regulators * points)
 
 
-def estimate(observations: Observations, settings: Settings, runner: Runner) -> Fitted:
-    """Rounds of EM refine the hyperparameters and smooth the regulators' courses.
+class Estimate(NamedTuple):
+    """Where the rounds of EM ended."""
 
-    Then the plain map takes over if it explains the data better, or else every target is screened.
-    """
-    check(observations, settings)
+    hyper: Hyperparameters
+    levels: Array
+    """[regulator, point], smoothed."""
+    dynamics: Dynamics
+    """Those of the last round, in which the `draws` were made."""
+    draws: LastDraws
+    sample: Array
+    """The genes that settled the hyperparameters."""
+
+
+def estimate(
+    observations: Observations,
+    guide: Column | None,
+    activities: RegulonCourses | None,
+    settings: Settings,
+    runner: Runner,
+) -> Estimate:
+    """Rounds of EM refine the hyperparameters and smooth the regulators' courses."""
     wanted, hyper = settings.dynamics, Hyperparameters.initial(observations, settings)
     levels = measured = timeline.regulator_levels(observations)
-    if wanted.plain is True:
-        return plain.fit_map(observations, hyper, measured, settings, runner)
-    regulons = learn(observations, settings, runner)
-    prior = stacking.before_screen(observations, regulons)
-    hyper = replace(hyper, prior=prior, activities=RegulonCourses.of(observations, regulons))
+    hyper = replace(hyper, guide=guide, activities=activities)
     own = observations.values[observations.regulators]
     has_course = ~np.isnan(own).all(axis=1) & ~timeline.has_lone_spike(own)
     regulators = observations.regulators[has_course]
@@ -110,10 +111,13 @@ def estimate(observations: Observations, settings: Settings, runner: Runner) -> 
         hyper = replace(hyper, lag_shares=m_step.with_lag_zero(hyper.lag_shares, 0.0))
     for number in range(1, wanted.rounds + 1):
         dynamics = hyper.dynamics(observations, levels)
-        trials = open_trials(observations, hyper, settings, sample)
-        this = Round(number, last, trials)
+        compared = open_grid(observations, hyper, settings, sample)
+        this = Round(number, last, compared)
         expected = _expect(f"round-{number}", observations, dynamics, this, genes, runner)
-        hyper, last = m_step.m_step(hyper, trials, expected, observations, settings), expected.draws
+        hyper, last = (
+            m_step.m_step(hyper, compared, expected, observations, settings),
+            expected.draws,
+        )
         if probing and number == 1:
             offered = replace(hyper, noise_grid=even_noise)
             settled = _probe_lag_zero(observations, offered, measured, sample, settings, runner)
@@ -126,9 +130,7 @@ def estimate(observations: Observations, settings: Settings, runner: Runner) -> 
             at, levels = np.searchsorted(genes, regulators), measured.copy()
             trust = (1 - hyper.lag_shares[0]) * expected.delayed[at, None]
             levels[has_course] += trust * (expected.smoothed[at] - measured[has_course])
-    if plain.wins(observations, dynamics, expected.draws, sample, measured, settings):
-        return plain.fit_map(observations, hyper, measured, settings, runner)
-    return _screen(observations, hyper, levels, expected.draws, regulons, settings, runner)
+    return Estimate(hyper, levels, dynamics, expected.draws, sample)
 
 
 def _expect(
@@ -159,54 +161,30 @@ def _probe_lag_zero(
     """
     shares = m_step.with_lag_zero(hyper.lag_shares, hyper.usual_lag_shares[0])
     offered = replace(hyper, lag_shares=shares)
-    probe = Round(settings.dynamics.rounds + 1, None, Trials(sample, {}, None))
+    probe = Round(settings.dynamics.rounds + 1, None, Grid(sample, {}, None))
     dynamics, genes = offered.dynamics(observations, levels), timeline.evenly(sample, PROBED_GENES)
     return m_step.settle_lag_zero(
         offered, _expect("lags", observations, dynamics, probe, genes, runner)
     )
 
 
-def _screen(
-    observations: Observations,
-    hyper: Hyperparameters,
-    levels: Array,
-    last: LastDraws,
-    regulons: Regulons | None,
-    settings: Settings,
-    runner: Runner,
+def screen_targets(
+    observations: Observations, estimated: Estimate, settings: Settings, runner: Runner
 ) -> Fitted:
-    """Screen every target. That also settles the hubs, and the weight of the user's prior."""
-    dynamics, work = hyper.dynamics(observations, levels), batches(observations.targets)
-    sample = timeline.evenly(observations.targets, SAMPLED_GENES)
-    tested = Tested(np.union1d(sample, regulons.tested) if regulons else sample)
-    screened = gathered(runner.map("screen", screen, [observations, dynamics, last, tested], work))
+    """Screen every target, which also settles the hubs."""
+    hyper, work = estimated.hyper, batches(observations.targets)
+    dynamics = hyper.dynamics(observations, estimated.levels)
+    screened = gathered(
+        runner.map("screen", screen, [observations, dynamics, estimated.draws], work)
+    )
     hubs = Hubs.estimate(screened.hubs, settings.dynamics.hub_strength)
     hyper = replace(hyper, regulator_odds=hubs.log_odds(), hub_strength=hubs.strength)
     dynamics = replace(dynamics, regulator_odds=hyper.regulator_odds, hub_strength=hubs.strength)
     estimates, activities = summary.estimates(observations, hyper, screened.lists.noise), None
-    if dynamics.prior:
-        known = screened.tested[np.isin(tested.genes, regulons.tested if regulons else [])]
-        prior, learned = stacking.after_screen(
-            observations, settings, regulons, dynamics.prior, hyper.regulator_odds, known
-        )
-        dynamics, estimates = replace(dynamics, prior=prior), estimates | learned
     if hyper.activities:
         activities = hyper.activities.updated(screened.channels).described(observations)
-        estimates["prior"]["activities"] = len(activities.regulators)
-        estimates["prior"]["activity_share"] = float(
-            screened.channels[1].sum() / screened.channels.sum()
-        )
-    sampled = Sampled(sample, screened.tested[np.isin(tested.genes, sample)])
     notes = summary.notes(observations, hyper, estimates)
-    return Fitted(
-        dynamics,
-        screened.lists,
-        estimates,
-        notes,
-        activities=activities,
-        hyper=hyper,
-        sampled=sampled,
-    )
+    return Fitted(dynamics, hyper, screened.lists, estimates, notes, screened, activities)
 
 
 def _from_own_pasts(
@@ -218,17 +196,17 @@ def _from_own_pasts(
     runner: Runner,
 ) -> Hyperparameters:
     """Find the transform, the treatment and how series start. The rest needs regulators."""
-    trials = open_trials(observations, hyper, settings, sample)
+    compared = open_grid(observations, hyper, settings, sample)
     first = {
-        name: one for name, one in trials.values.items() if name in ("transform", "start_slack")
+        name: one for name, one in compared.values.items() if name in ("transform", "start_slack")
     }
-    trials = trials._replace(values=first)
+    compared = compared._replace(values=first)
     # A gene that drifted would turn a short push into a lasting one, and hide the treatment's end.
     memories = hyper.noise_grid.memories
     if len(memories) > 1:
         memories = np.minimum(memories, memories[-2])
     dynamics = hyper.dynamics(observations, levels)
     dynamics = replace(dynamics, noise_grid=hyper.noise_grid._replace(memories=memories))
-    shared = [observations, dynamics, trials]
+    shared = [observations, dynamics, compared]
     noise = gathered(runner.map("estimate-treatment", own_past, shared, batches(sample)))
-    return m_step.from_own_pasts(hyper, trials, noise, observations, settings)
+    return m_step.from_own_pasts(hyper, compared, noise, observations, settings)

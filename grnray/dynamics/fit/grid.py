@@ -8,7 +8,7 @@ import numpy as np
 from grnray.data.arrays import Array
 from grnray.data.study import Observations
 from grnray.dynamics import timeline
-from grnray.dynamics.constants import MOST_OFFSETS, PUSH_CHANCES, TRIALS
+from grnray.dynamics.constants import GRID, MOST_OFFSETS, PUSH_CHANCES
 from grnray.dynamics.features import LAG_SHIFT, Features, columns, decode
 from grnray.dynamics.fit import gibbs
 from grnray.dynamics.fit.hyperparameters import Hyperparameters
@@ -29,28 +29,28 @@ _EFFECTS = {
 """The arrays that a hyperparameter acts through, where its value is not enough."""
 
 
-class Trials(NamedTuple):
+class Grid(NamedTuple):
     """The other values that a round compares."""
 
     genes: Array
     """Those that compare them. Other genes take part only to be smoothed."""
     values: dict[str, Array]
-    """By hyperparameter: each of its `TRIALS`, or the array that it acts through."""
+    """By hyperparameter: each of its `GRID`, or the array that it acts through."""
     treatments: Treatments | None
 
 
-class TrialEvidence(NamedTuple):
+class GridEvidence(NamedTuple):
     """Log marginal likelihoods, each with the gene as its first axis."""
 
     values: dict[str, Array]
-    """By hyperparameter: [gene, trial]."""
+    """By hyperparameter: [gene, value]."""
     treatments: Array | None
     """[gene, end, push chance], against no treatment."""
 
 
-def open_trials(
+def open_grid(
     observations: Observations, hyper: Hyperparameters, settings: Settings, genes: Array
-) -> Trials:
+) -> Grid:
     """The hyperparameters that the user has left to the data, and that the data can speak to."""
     moot = {
         "transform": bool(observations.log_scale),
@@ -62,39 +62,39 @@ def open_trials(
         "lag_offset": len(hyper.lag_shares) == 1,
     }
     values = {}
-    for name, tried in TRIALS.items():
+    for name, tried in GRID.items():
         if getattr(settings.dynamics, name) == "auto" and not moot.get(name):
             others = [replace(hyper, **{name: value}) for value in tried]  # type: ignore[arg-type]
             effect = _EFFECTS.get(name)
             values[name] = np.array([effect(o, observations) for o in others] if effect else tried)
-    return Trials(genes, values, open_treatments(observations, hyper.treatment_start, settings))
+    return Grid(genes, values, open_treatments(observations, hyper.treatment_start, settings))
 
 
 class Judge:
-    """Compares the trials on one gene after another. What they all share is worked out once."""
+    """Compares the values on one gene after another. What they all share is worked out once."""
 
-    def __init__(self, model: Model, trials: Trials) -> None:
-        self._model, self._trials = model, trials
+    def __init__(self, model: Model, compared: Grid) -> None:
+        self._model, self._compared = model, compared
         self._others = {
             name: [self._prepared(name, other) for other in others]
-            for name, others in trials.values.items()
+            for name, others in compared.values.items()
         }
 
-    def evidence(self, target: Target, draw: gibbs.Draw) -> TrialEvidence:
-        """One gene's row, which is zero unless it is among `trials.genes`."""
-        trials, treatments = self._trials, None
+    def evidence(self, target: Target, draw: gibbs.Draw) -> GridEvidence:
+        """One gene's row, which is zero unless it is among `compared.genes`."""
+        compared, treatments = self._compared, None
         values = {name: np.zeros((1, len(others))) for name, others in self._others.items()}
-        if trials.treatments:
-            treatments = np.zeros((1, len(trials.treatments.ends), len(PUSH_CHANCES)))
-        if target.gene in trials.genes:
+        if compared.treatments:
+            treatments = np.zeros((1, len(compared.treatments.ends), len(PUSH_CHANCES)))
+        if target.gene in compared.genes:
             regression, model = gibbs.untempered(draw.regression, target), self._model
             usual = self._filter(target, draw, model.starts, model.factors)
             drawn = draw._replace(regression=regression._replace(noise=usual))
             for name, others in self._others.items():
                 values[name][0] = [self._under(name, other, target, drawn) for other in others]
-            if trials.treatments:
-                treatments = treatment_evidence(draw.regression, trials.treatments)[1][None]
-        return TrialEvidence(values, treatments)
+            if compared.treatments:
+                treatments = treatment_evidence(draw.regression, compared.treatments)[1][None]
+        return GridEvidence(values, treatments)
 
     def _prepared(self, name: str, other: Array) -> Any:
         model, dynamics = self._model, self._model.dynamics

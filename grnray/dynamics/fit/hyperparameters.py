@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 
 from grnray.data.arrays import Array, frozen
+from grnray.data.column import Column
 from grnray.data.study import Observations
 from grnray.dynamics import constants, hubs, timeline
 from grnray.dynamics.features import SHAPES, Features, columns, encode, normalisation
 from grnray.dynamics.fit.activities import RegulonCourses
-from grnray.dynamics.pair_prior import PairPrior
 from grnray.dynamics.scales import UnitRange
 from grnray.dynamics.shared import Dynamics, NoiseGrid, Variants
 from grnray.runtime.jit.vectors import transposed
@@ -49,7 +49,7 @@ class Hyperparameters:
     regulator_odds: Array
     """[regulator]: the prior log odds of its edges."""
     hub_strength: float
-    prior: PairPrior | None = None
+    guide: Column | None = None
     activities: RegulonCourses | None = None
     push_chance: float = constants.FIRST_PUSH_CHANCE
     typical_noise: float = constants.FIRST_NOISE
@@ -68,9 +68,9 @@ class Hyperparameters:
         starts = constants.STARTS | ({} if settings.max_lag else {"protein_time": 0.0})
         several = 1 < len(observations.series()) <= constants.MOST_OFFSETS
         if several and timeline.lie_apart(observations):  # or a long memory would take their place
-            starts["offsets"] = constants.TRIALS["offsets"][-1]
+            starts["offsets"] = constants.GRID["offsets"][-1]
         elif timeline.starts_are_scattered(observations):  # or false edges would take its place
-            starts["history_slack"] = constants.TRIALS["history_slack"][1]
+            starts["history_slack"] = constants.GRID["history_slack"][1]
         tried = {name: given(getattr(wanted, name), start) for name, start in starts.items()}
         if observations.log_scale:
             tried["transform"] = 1.0
@@ -144,11 +144,10 @@ class Hyperparameters:
             regulator_odds=self.regulator_odds,
             hub_strength=float(self.hub_strength),
             push_odds=float(np.log(self.push_chance / (1 - self.push_chance))),
-            prior=self.prior,
+            guide=self.guide,
             activities=self.activities.inputs(observations, self.noise_grid)
             if self.activities
             else None,
-            plain=False,
         )
 
     def _variants(self, shapes: Array, commonest: Array) -> Variants:

@@ -9,7 +9,7 @@ from grnray.data.study import Observations
 from grnray.dynamics import constants
 from grnray.dynamics.constants import INDEPENDENT_WEIGHT, PUSH_CHANCES
 from grnray.dynamics.fit.e_step import Expectations, NoiseStatistics
-from grnray.dynamics.fit.grid import Trials
+from grnray.dynamics.fit.grid import Grid
 from grnray.dynamics.fit.hyperparameters import (
     Hyperparameters,
     expected_noise,
@@ -23,13 +23,13 @@ from grnray.settings import Settings
 
 def from_own_pasts(
     hyper: Hyperparameters,
-    trials: Trials,
+    compared: Grid,
     noise: NoiseStatistics,
     observations: Observations,
     settings: Settings,
 ) -> Hyperparameters:
     """Take only what does not depend on knowing the genes' regulators."""
-    hyper = _best_trials(hyper, trials, noise, observations, settings)
+    hyper = _best_values(hyper, compared, noise, observations, settings)
     design_effect = max(float(noise.dependence[:, 1].mean()), 1)  # Kish (1965)
     return replace(
         hyper,
@@ -64,13 +64,13 @@ def with_lag_zero(shares: Array, zero: float) -> Array:
 
 def m_step(
     hyper: Hyperparameters,
-    trials: Trials,
+    compared: Grid,
     expected: Expectations,
     observations: Observations,
     settings: Settings,
 ) -> Hyperparameters:
     wanted, noise, grid = settings.dynamics, expected.noise, hyper.noise_grid
-    hyper = _best_trials(hyper, trials, noise, observations, settings)
+    hyper = _best_values(hyper, compared, noise, observations, settings)
     if hyper.activities:
         hyper = replace(hyper, activities=hyper.activities.updated(expected.channels))
     # n samples with serial correlation r say as much as n (1 − r) / (1 + r) independent ones.
@@ -92,22 +92,22 @@ def m_step(
     )
 
 
-def _best_trials(
+def _best_values(
     hyper: Hyperparameters,
-    trials: Trials,
+    compared: Grid,
     noise: NoiseStatistics,
     observations: Observations,
     settings: Settings,
 ) -> Hyperparameters:
-    for name, evidence in noise.trials.values.items():
-        total, values = evidence.sum(axis=0), constants.TRIALS[name]
+    for name, evidence in noise.compared.values.items():
+        total, values = evidence.sum(axis=0), constants.GRID[name]
         if name == "history_slack":
             judged = evidence.any(axis=1).sum() * len(observations.series())
             total[0] += constants.HISTORY_EVIDENCE * judged
         if total.max() - total[values.index(getattr(hyper, name))] > constants.CLEAR:
             hyper = replace(hyper, **{name: values[total.argmax()]})
-    by_gene = noise.trials.treatments
-    if by_gene is None or trials.treatments is None:
+    by_gene = noise.compared.treatments
+    if by_gene is None or compared.treatments is None:
         return replace(hyper, treatment_end=None)
     total, genes = by_gene.sum(axis=0), by_gene.any(axis=(1, 2)).sum()
     conditions = len(np.unique(observations.condition[observations.treated]))
@@ -121,7 +121,7 @@ def _best_trials(
     end, chance = np.unravel_index(total.argmax(), total.shape)
     return replace(
         hyper,
-        treatment_end=float(trials.treatments.ends[end]),
+        treatment_end=float(compared.treatments.ends[end]),
         push_chance=float(PUSH_CHANCES[chance]),
     )
 

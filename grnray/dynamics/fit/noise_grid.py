@@ -10,13 +10,13 @@ from grnray.data.arrays import Array
 from grnray.dynamics.constants import BIAS_RIDGE
 from grnray.dynamics.kalman import settled
 from grnray.dynamics.likelihood import Regression
-from grnray.runtime.jit.compiled import vector_kernel
+from grnray.runtime.jit.compiled import kernel
 
 _POINTS = 8
 """The inner products are brought up to date after so many points."""
 
 
-@vector_kernel
+@kernel
 def noise_evidence(
     regression: Regression,
     y: Array,
@@ -80,7 +80,7 @@ def noise_evidence(
     return evidence.reshape(len(memories), len(shares))
 
 
-@vector_kernel
+@kernel
 def _add_products(white: Array, used: Array, gram: Array) -> None:
     """Move the `used` rows of `white` [row, point, lane] into the lower half of `gram`."""
     totals = np.empty(gram.shape[2])
@@ -101,7 +101,7 @@ def _add_products(white: Array, used: Array, gram: Array) -> None:
         white[i], used[i] = 0.0, False
 
 
-@vector_kernel
+@kernel
 def _add_fit(regression: Regression, gram: Array, evidence: Array) -> None:
     """Eliminate the bias and the inputs in turn. What is left of the data's square is the rss."""
     k, lanes = len(gram) - 1, len(evidence)

@@ -21,9 +21,9 @@ from grnray.dynamics.inclusion import Inclusion, odds_of_source, tally
 from grnray.dynamics.kalman import felt, whiten, whiten_across
 from grnray.dynamics.likelihood import RESOLVED, Regression, addition
 from grnray.dynamics.proposals import index_at
-from grnray.runtime.jit.compiled import kernel, vector_kernel
+from grnray.runtime.jit.compiled import kernel
 from grnray.runtime.jit.elementary import exp
-from grnray.runtime.jit.vectors import any_int, dot, local_span, multiply
+from grnray.runtime.jit.vectors import any_int, dot, local_span, multiply, sum_of
 
 # The table's rows are one for each slot, and then these. Its last column is the data's.
 _BIAS, _WITH_BIAS, _UNEXPLAINED, _CROSS, _LEAST = range(-5, 0)
@@ -106,7 +106,7 @@ def _kin(source: Array) -> Array:
     return kin
 
 
-@vector_kernel
+@kernel
 def _bias_alone(regression: Regression, room: int) -> tuple[Array, Array, Array]:
     """The whitened candidates [point, input], the table and G⁻¹, whose last place is the bias's."""
     (n, width), noise = regression.across.shape, regression.noise
@@ -153,15 +153,16 @@ def _learn(
     return singly + 1
 
 
-@vector_kernel
+@kernel
 def _enter(
     table: Array, inverse: Array, held: Array, slot: int, column: int, products: Array, ridge: float
 ) -> None:
     """Regress everything on one more input too, given its inner `products` with the candidates."""
     room, width, new = len(held), len(products), table[slot]
     schur = max(table[_UNEXPLAINED, column], table[_LEAST, column]) + ridge
+    per_schur = 1 / schur
     for j in range(width):
-        new[j] = products[j] / schur
+        new[j] = products[j] * per_schur
     for m in range(room + 1):
         if m == room or held[m] >= 0:
             row, product = table[m], products[held[m]] if m < room else table[_WITH_BIAS, column]
@@ -176,7 +177,7 @@ def _enter(
     _exchange(table, inverse, held, slot, np.float64(1))
 
 
-@vector_kernel
+@kernel
 def _exchange(table: Array, inverse: Array, held: Array, slot: int, sign: float) -> None:
     """Give the other inputs' part to the one in `slot`, or with a `sign` of -1 take it back."""
     room, own, per = len(held), table[slot], sign / inverse[slot, slot]
@@ -194,7 +195,7 @@ def _exchange(table: Array, inverse: Array, held: Array, slot: int, sign: float)
         cross[j] -= per * weight * own[j]
 
 
-@vector_kernel
+@kernel
 def _judge(
     table: Array,
     inverse: Array,
@@ -222,20 +223,19 @@ def _judge(
         )
 
 
-@vector_kernel
+@kernel
 def _weigh(gains: Array, log_prior: Array, odds: Array) -> tuple[float, float]:
     """Fill in the `odds`, on a scale that they fit. Return their sum, and those of adding none."""
     top = np.int32(0)  # positive floats are in the order of their bits, whose maximum vectorises
     for j in range(len(odds)):
         top = max(top, np.float32(gains[j] + log_prior[j]).view(np.int32))
-    best, total = np.int32(top).view(np.float32), np.float32(0)
+    best = np.int32(top).view(np.float32)
     for j in range(len(odds)):
         odds[j] = exp(gains[j] + log_prior[j] - best) * np.float32(log_prior[j] > -np.inf)
-        total += odds[j]
-    return np.float64(total), np.exp(-np.float64(best))
+    return sum_of(odds), np.exp(-np.float64(best))
 
 
-@vector_kernel
+@kernel
 def _times_prior(gains: Array, prior: Array, odds: Array) -> None:
     for j in range(len(odds)):
         odds[j] = prior[j] * exp(gains[j])

@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from grnray.data.arrays import Array, stream
+from grnray.data.column import Column
 from grnray.data.records import Summed, averaged, gathered
 from grnray.data.study import Observations
-from grnray.dynamics.constants import SAMPLED_GENES, VARIANTS, Stream
-from grnray.dynamics.edges import from_data
+from grnray.dynamics.constants import VARIANTS, Stream
 from grnray.dynamics.features import NO_INPUT
 from grnray.dynamics.fit import gibbs
 from grnray.dynamics.likelihood import Regression
@@ -75,54 +75,37 @@ class ShortLists(NamedTuple):
         return Start(target, noise, codes, pooled, summed, np.searchsorted(codes, seed), weights)
 
 
-class Screened(NamedTuple):
+class ScreenResult(NamedTuple):
     lists: ShortLists
     hubs: Summed
     channels: Summed
     """As in `Expectations`."""
-    tested: Array
-    """[tested gene, regulator] as float32: the log Bayes factors, without the user's prior."""
-
-
-class Tested(NamedTuple):
-    """The genes on which the dynamics are weighed against the user's prior, or against decoys."""
-
-    genes: Array
-
-
-def trial_rounds(targets: int, settings: Settings) -> int:
-    """How often the trial of decoys screens its targets, and learns the hubs anew.
-
-    Among thousands of candidates, one pass misses true edges, which would count as dissolved. So
-    it takes as many as the fit did, as far as they cost no more than the screen of all targets.
-    """
-    return min(max(targets // SAMPLED_GENES, 1), settings.dynamics.rounds + 1)
+    column: Column
 
 
 def screen(
     observations: Observations,
     dynamics: Dynamics,
     last: gibbs.LastDraws | None,
-    tested: Tested,
     settings: Settings,
     genes: Array,
-) -> Screened:
+) -> ScreenResult:
     """A task: screen a batch of targets."""
     model, most = Model(observations, dynamics), settings.dynamics.candidates
     width = VARIANTS * min(most, model.regulators) + len(model.features.pushes)
 
-    def of_gene(gene: int) -> Screened:
+    def of_gene(gene: int) -> ScreenResult:
         target, rng = model.target(gene), stream(settings.seed, Stream.SCREEN, gene)
         drawn = gibbs.select_regulators(model, target, last, most, rng)
         factors = [chain.bayes_factors(model, target, draw) for draw, chain in drawn]
-        row = np.mean([from_data(target, one) for one in factors], axis=0, keepdims=True)
+        mean = factors[-1]._replace(log_factor=averaged(factors).log_factor)
         noise, (draw, chain) = averaged([draw.noise for draw, _ in drawn]), drawn[-1]
         seed = draw.codes, draw.fit.weights, noise
-        return Screened(
+        return ScreenResult(
             ShortLists.of_one(model, width, _likeliest(chain, draw.codes), seed),
             np.mean([model.hub_table(one.log_factor) for one in factors], axis=0),
             np.mean([chain.channels(model) for _, chain in drawn], axis=0),
-            row[: int(gene in tested.genes)].astype(np.float32),
+            mean.column(model, target, settings),
         )
 
     return gathered(map(of_gene, genes.tolist()))

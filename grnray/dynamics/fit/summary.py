@@ -6,9 +6,8 @@ import numpy as np
 
 from grnray.data.arrays import Array
 from grnray.data.study import Observations
-from grnray.data.wording import count
 from grnray.dynamics import timeline
-from grnray.dynamics.constants import RELIABLE, THRESHOLDS
+from grnray.dynamics.constants import THRESHOLDS
 from grnray.dynamics.fit.hyperparameters import Hyperparameters
 from grnray.dynamics.hubs import samples_needed
 
@@ -60,44 +59,15 @@ def notes(
         f"The commonest lag is {usual * step:g} ({share:.0%} of edges). "
         f"The hub strength is {hyper.hub_strength:.2g}, where 0 means that regulators are alike.",
     ]
-    if len(observations.prior):
-        notes.append(_prior(estimates["prior"], estimates["prior_odds"]))
     regulators = len(observations.regulators)
     needed = samples_needed(regulators)
-    if (
-        samples < needed
-        and not observations.covariation
-        and not estimates.get("prior", {}).get("regulon_weights")
-    ):
+    if samples < needed and not hyper.guide:
         notes.append(
             f"Expect low confidences: the {len(observations.times)} samples count as {samples:.0f} "
             f"independent ones, and choosing among {regulators:,} regulators takes about "
             f"{needed:.0f}. {remedies(observations)} would help."
         )
     return notes
-
-
-def _prior(learned: dict[str, Any], odds: float) -> str:
-    listed = f"An edge of the prior starts with {odds:.3g} times the odds of another."
-    if not learned:
-        return listed
-    if learned["reliability"] < 1 - RELIABLE:
-        return (
-            "The prior fits these data no better than shuffled copies of it, so it counts for "
-            "next to nothing."
-        )
-    if learned["reliability"] < RELIABLE:
-        return f"These data can neither confirm nor refute the prior. {listed}"
-    sentences = (
-        "The prior fits these data better than shuffled copies of it, and at least "
-        f"{learned['at_work']:.0%} of its edges seem to be at work. {listed}"
-    )
-    if "activities" in learned:
-        sentences += (
-            f" It gives the activities of {count(learned['activities'], 'regulator')}, which "
-            f"carry {learned['activity_share']:.0%} of the fitted edges."
-        )
-    return sentences
 
 
 def remedies(observations: Observations) -> str:

@@ -13,7 +13,7 @@ from grnray.dynamics.fit.linear import fit_linear
 from grnray.dynamics.kalman import Filter, whiten_across
 from grnray.dynamics.likelihood import Fit, Overlaps, Regression, alternatives
 from grnray.dynamics.regression import Model, Target
-from grnray.runtime.jit.compiled import vector_kernel
+from grnray.runtime.jit.compiled import kernel
 from grnray.runtime.jit.vectors import transposed
 from grnray.settings import Settings
 
@@ -86,7 +86,7 @@ def overlaps_by_condition(noise: Filter, fit: Fit, treatments: Treatments) -> Ov
     return Overlaps(sums[:rows].astype(np.float32), squares.astype(np.float32))
 
 
-@vector_kernel
+@kernel
 def _sums(rows: Array, white: Array, condition: Array) -> Array:
     """[row + 1, condition, end]: the products with `white` [point, end], and last its squares."""
     count = 0

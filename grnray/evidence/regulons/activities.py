@@ -10,10 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array
+from grnray.data.records import gathered
 from grnray.data.study import Observations
-from grnray.dynamics import constants
+from grnray.dynamics.constants import FIRST_ACTIVITY_SHARE
+from grnray.dynamics.fit.activities import RegulonCourses
+from grnray.evidence import constants
 from grnray.evidence.profiles import log_levels, unit_rows
 from grnray.evidence.regulons.known import Known
+from grnray.runtime.work import Runner
 from grnray.settings import Settings
 
 _BLOCK = 2000
@@ -29,6 +33,29 @@ def folds(observations: Observations) -> Array:
     """[gene]: deal the genes out by their mean level, which does not depend on their order."""
     rank = np.argsort(np.argsort(np.nansum(observations.values, axis=1), kind="stable"))
     return rank % constants.ACTIVITY_FOLDS
+
+
+def of_coherent(
+    observations: Observations, known: Known, p_values: Array, reliability: float, runner: Runner
+) -> RegulonCourses | None:
+    """The activities of the regulons whose genes move together. A doubtful prior gives fewer."""
+    if not (usable := p_values < constants.COHERENT * reliability).any():
+        return None
+    targets, fold = observations.targets, folds(observations)
+    work = [targets[fold[targets] != left] for left in range(constants.ACTIVITY_FOLDS + 1)]
+    (courses,) = gathered(runner.map("activities", estimate, [observations, known], work))
+    if not (usable := usable & courses.any(axis=2).all(axis=0)).any():
+        return None
+    sources = known.sources[usable]
+    silent = np.isnan(observations.values[observations.regulators[sources]]).all(axis=1)
+    share = np.where(silent, 1, FIRST_ACTIVITY_SHARE)
+    courses, own = courses[:, usable], log_levels(observations)[observations.regulators[sources]]
+    own = unit_rows(own - own.mean(axis=1, keepdims=True))
+    now, later = (np.sum(np.roll(own, lag, 1) * unit_rows(courses[-1]), axis=1) for lag in (0, 2))
+    alike = np.where(np.abs(now) > np.abs(later), now, later)
+    signed = np.bincount(known.regulon, known.sign != 0)[usable] > 0
+    up = np.where(signed, 1, np.sign(alike) * (np.abs(alike) > constants.OWN_COURSE))
+    return RegulonCourses(sources, courses, share, p_values[usable], up.astype(np.int8), fold)
 
 
 def estimate(

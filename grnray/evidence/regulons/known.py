@@ -7,8 +7,8 @@ from scipy import sparse
 
 from grnray.data.arrays import Array
 from grnray.data.study import Observations
-from grnray.dynamics.constants import LARGEST_REGULON, REGULON_PRIOR_GENES
 from grnray.dynamics.timeline import evenly
+from grnray.evidence.constants import LARGEST_REGULON, REGULON_PRIOR_GENES
 
 
 class Known(NamedTuple):

@@ -10,8 +10,8 @@ from scipy import linalg
 
 from grnray.data.arrays import Array
 from grnray.data.records import Summed
-from grnray.dynamics import constants
 from grnray.dynamics.hubs import logit, normalised
+from grnray.evidence import constants
 from grnray.evidence.profiles import Profiles
 from grnray.evidence.regulons.known import Known
 
@@ -26,7 +26,7 @@ class Moments(NamedTuple):
     cross: Summed
 
 
-class Process(NamedTuple):
+class SparseGP(NamedTuple):
     """A Gaussian process regression of each regulon's membership on the genes' positions.
 
     It is exact while every known gene is a landmark, and else uses the subset of regressors
@@ -65,7 +65,7 @@ def moments(profiles: Profiles, known: Known, landmarks: Array, genes: Array) ->
     return Moments(kernel.T @ kernel, kernel.T @ _with_ones(known.rows(genes)))
 
 
-def evidence(profiles: Profiles, known: Known, process: Process, genes: Array) -> Array:
+def evidence(profiles: Profiles, known: Known, process: SparseGP, genes: Array) -> Array:
     """[gene, regulon, kind]. The first kind is the log odds that the regulon's size implies."""
     own = known.rows(genes)
     chance, (close, similar) = known.chance(own), constants.VOTE_SHARPNESS
@@ -77,6 +77,12 @@ def evidence(profiles: Profiles, known: Known, process: Process, genes: Array) -
         _with_mean_course(profiles.whitened, known, genes),
     )
     return np.stack(kinds, axis=-1, dtype=np.float32)
+
+
+def signs(points: Array, known: Known, genes: Array) -> Array:
+    """[gene, regulon]: whether it moves with the activated or the repressed targets, if any are."""
+    signed = known.table(known.sign).T @ points[known.genes]
+    return np.sign(points[genes] @ signed.T).astype(np.int8)
 
 
 def _kernel(profiles: Profiles, genes: Array, landmarks: Array) -> Array:

@@ -12,21 +12,19 @@ import numpy as np
 
 from grnray.data.arrays import Array
 from grnray.data.study import Observations
-from grnray.dynamics.constants import COVERAGES, EVIDENCE_SPREAD, LANDMARKS
 from grnray.dynamics.hubs import logit
 from grnray.dynamics.timeline import evenly
-from grnray.evidence.logistic import Examples, weigh
+from grnray.evidence.constants import EVIDENCE_SPREAD, LANDMARKS, LEAST_REACH
+from grnray.evidence.logistic import Examples, fit_pu_logistic
 from grnray.evidence.profiles import Profiles
 from grnray.evidence.regulons.known import Known
-from grnray.evidence.regulons.neighbours import Process, moments
+from grnray.evidence.regulons.neighbours import SparseGP, moments
 
 
 def usual_reach(observations: Observations, known: Known) -> float:
     """The log of that chance for an average gene. It may exceed 0."""
     listed = len(np.unique(known.row))
-    return float(
-        np.log(listed / max(len(observations.targets) - listed, 0.5)) - logit(min(COVERAGES))
-    )
+    return float(np.log(listed / max(len(observations.targets) - listed, 0.5)) - logit(LEAST_REACH))
 
 
 class Reach(NamedTuple):
@@ -34,7 +32,7 @@ class Reach(NamedTuple):
 
     sample: Known
     """Both sorts, with the known ones as its one regulon."""
-    process: Process
+    process: SparseGP
     weights: Array
 
     @classmethod
@@ -46,12 +44,14 @@ class Reach(NamedTuple):
         ]
         genes, zeros = np.concatenate(sorts), np.zeros(len(sorts[0]), np.int64)
         sample = Known(genes, zeros[:1], np.arange(len(zeros)), zeros, zeros)
-        process = Process.solved(profiles, genes, moments(profiles, sample, genes, genes))
+        process = SparseGP.solved(profiles, genes, moments(profiles, sample, genes, genes))
         examples = Examples(
             process.predict(profiles, sample, genes), np.isin(genes, listed), np.ones(len(genes))
         )
         even = np.log(len(sorts[0]) / max(len(sorts[1]), 0.5))
-        intercept, slope = weigh(examples, np.array([even, 0]), np.full(2, EVIDENCE_SPREAD)).weights
+        intercept, slope = fit_pu_logistic(
+            examples, np.array([even, 0]), np.full(2, EVIDENCE_SPREAD)
+        ).weights
         return cls(
             sample,
             process,

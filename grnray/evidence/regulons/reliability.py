@@ -11,9 +11,10 @@ from scipy.special import chdtrc
 
 from grnray.data.arrays import Array, stream
 from grnray.data.study import Observations
-from grnray.dynamics import constants
+from grnray.dynamics.constants import Stream
 from grnray.dynamics.hubs import logistic
-from grnray.evidence.logistic import Examples, weigh_sizes
+from grnray.evidence import constants
+from grnray.evidence.logistic import Examples, fit_from_sizes
 from grnray.evidence.profiles import Profiles
 from grnray.evidence.regulons import neighbours
 from grnray.evidence.regulons.known import Known
@@ -31,12 +32,14 @@ def gain_of_copy(
 ) -> Gains:
     """A task. `genes` are some known genes: the nth takes the regulators of the nth lowest."""
     copy = known.among(genes)._replace(genes=genes)
-    process = neighbours.Process.solved(
+    process = neighbours.SparseGP.solved(
         profiles, genes, neighbours.moments(profiles, copy, genes, genes)
     )
     evidence = neighbours.evidence(profiles, copy, process, genes)
-    examples = examples_of(observations, copy, genes, evidence, settings.seed)
-    full, sizes = (weigh_sizes(examples, kinds) for kinds in (len(neighbours.KINDS), 1))
+    examples = examples_of(
+        observations, copy, genes, evidence, stream(settings.seed, Stream.REGULONS)
+    )
+    full, sizes = (fit_from_sizes(examples, kinds) for kinds in (len(neighbours.KINDS), 1))
     # Often few regulons respond. Let a share a of them have p-values of density a p^(a − 1).
     share, p = constants.RESPONDING, np.maximum(coherence(profiles, copy), 1e-12)
     coherent = np.log(1 - share + share**2 * p ** (share - 1)).sum()
@@ -44,11 +47,15 @@ def gain_of_copy(
 
 
 def examples_of(
-    observations: Observations, known: Known, genes: Array, evidence: Array, seed: int
+    observations: Observations,
+    known: Known,
+    genes: Array,
+    evidence: Array,
+    rng: np.random.Generator,
 ) -> Examples:
     """From `evidence` [gene, regulon, kind], whose first two kinds add up to rough log odds."""
     pairs = scored_pairs(observations, known, genes)
-    listed, rng = known.rows(genes)[pairs] > 0, stream(seed, constants.Stream.REGULONS)
+    listed = known.rows(genes)[pairs] > 0
     return Examples.drawn(evidence[pairs], listed, evidence[pairs][:, :2].sum(axis=1), rng)
 
 
@@ -86,22 +93,3 @@ def coherence(profiles: Profiles, known: Known) -> Array:
     sums = known.table(np.where(known.sign < 0, -1, 1)).T @ points
     statistic = np.sum(sums**2, axis=1) / np.maximum(sizes, 1) * total / squares
     return np.where(sizes > 1, chdtrc(total**2 / squares, statistic), 1)
-
-
-def true_share(exceeds: Array, grades: Array) -> tuple[float, float]:
-    """The log odds that a listed edge is at work, as an intercept and a slope on its grade.
-
-    A false edge `exceeds` the median evidence of shuffled ones half of the time. If all true edges
-    do, a share ρ of them gives (1 + ρ) / 2, so this errs on the low side (Storey 2002).
-    """
-    (middle, width), (usual, doubt) = constants.TRUE_SHARE_PRIOR, constants.GRADE_SLOPE_PRIOR
-    intercept, slope = (
-        one.ravel() for one in np.meshgrid(np.linspace(-6, 4, 41), np.linspace(0, 2, 11))
-    )
-    log_posterior = -(((intercept - middle) / width) ** 2 + ((slope - usual) / doubt) ** 2) / 2
-    levels, level = np.unique(grades.round(1), return_inverse=True)
-    above = (1 + logistic(intercept[:, None] + slope[:, None] * levels)) / 2
-    log_posterior += np.log(above) @ np.bincount(level, exceeds, len(levels))
-    log_posterior += np.log(1 - above) @ np.bincount(level, ~exceeds, len(levels))
-    weights = np.exp(log_posterior - log_posterior.max())
-    return float(np.average(intercept, weights=weights)), float(np.average(slope, weights=weights))

@@ -49,36 +49,12 @@ PERMUTATIONS = 50
 SIGNIFICANT = 5.0
 """The standard deviations by which an informative order beats shuffled ones. Judged."""
 
-# Transport and its evidence
+# Steps
 
 BATCH = 256
 """The most cells on one side of a transport plan, which makes the cost linear. Numerical."""
-BLUR = 0.25
-"""The entropic regularisation, in units of the spread of the costs. Tuned."""
-DRIFT = 0.5
-"""How far the second match trusts the dynamics that were fitted to the first. Tuned."""
 AT_REST = 0.15
 """A step's weight if its cells stay put, in units of the distance that they move. Judged."""
-SINKHORN_ROUNDS = 30
-"""Numerical."""
-RIDGE = 0.01
-"""Added to the variance of each standardised regulator, beside regulators ÷ cells. Tuned."""
-REGULATORS_PER_GENE = 2
-"""Expected, when effects are told from the null. Judged."""
-HIGHEST_CHANCE = 0.3
-"""The most that this makes of an edge's prior probability, among few regulators. Judged."""
-SAMPLING = 0.5
-"""The least scale of the null effects, in units of 1 ÷ √cells: sampling makes that. Judged."""
-LEAST_CONTRAST = 2.0
-"""The least ratio of the real effects' scale to the null's. Judged."""
-ECHO = 1 / 3
-"""The scale of an effect that only echoes a stronger one, beside that one's size. Tuned: 0.25 to
-0.5 do alike."""
-OWN_SCALE = 0.5
-"""How far a target's null follows the size of its own effects, not all targets'. Tuned."""
-COURSE_WEIGHT = 0.125
-"""What the mean course's log odds count for. Both kinds of evidence rest on the same cells, and
-many regulators fit one smooth course. Tuned."""
 MOST_PAIRS = 50_000_000
 MOST_REGULATORS = 5_000
 """What keeps the dense moments of the regression in memory. Numerical."""

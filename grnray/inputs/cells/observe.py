@@ -1,4 +1,4 @@
-"""Add to a study what its cells say beyond their means."""
+"""Add its cells to a study."""
 
 from dataclasses import replace
 
@@ -6,19 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from grnray.data.arrays import Array
-from grnray.data.cells import CellLevels, Covariation, PooledCells
+from grnray.data.cells import CellLevels, MatchedCells, Step
 from grnray.data.expression import Expression
 from grnray.data.study import Observations, Study
 from grnray.errors import InputError
-from grnray.inputs.cells import effects, transport
-from grnray.inputs.cells.constants import (
-    COURSE_WEIGHT,
-    LEAST_CELLS,
-    MOST_PAIRS,
-    MOST_REGULATORS,
-    REGULATORS_PER_GENE,
-)
+from grnray.inputs.cells.constants import LEAST_CELLS, MOST_PAIRS, MOST_REGULATORS
+from grnray.inputs.cells.levels import inverse_spread
 from grnray.inputs.cells.matrix import CellMatrix
+from grnray.inputs.cells.steps import steps
 
 
 def with_cells(study: Study, pooled: Expression) -> Study:
@@ -36,19 +31,21 @@ def with_cells(study: Study, pooled: Expression) -> Study:
         sample[cells.members[name]] = number
     courses = [[pooled.samples[sample] for sample in one.samples] for one in pooled.series]
     inputs = np.flatnonzero(np.isin(study.genes, cells.inputs))
-    roles = effects.Roles(observations.regulators, observations.targets, inputs)
-    standardised = effects.Standardised(
-        CellLevels(levels, batch, offsets), np.flatnonzero(sample >= 0)
+    matched = matched_cells(
+        CellLevels(levels, batch, offsets),
+        np.flatnonzero(sample >= 0),
+        cells.states,
+        inputs,
+        [*steps(cells, courses)] if cells.ordered else None,
     )
     observations = replace(
         observations,
         variance=_variance(levels, sample)[:, [*points, *pooled.steady_states]],
         # Pseudotime has no start of a treatment, and an input is the treatment itself.
         treated=observations.treated & (cells.ticks is None and not len(inputs)),
-        covariation=_covariation(standardised, roles, cells, courses, measured),
     )
-    summary = study.summary | {"cells": len(standardised.used), "ordered": cells.ordered}
-    return replace(study, observations=observations, summary=summary)
+    summary = study.summary | {"cells": len(matched.used), "ordered": cells.ordered}
+    return replace(study, observations=observations, summary=summary, cells=matched)
 
 
 def _check_size(observations: Observations) -> None:
@@ -70,25 +67,22 @@ def _variance(levels: sparse.csr_array, sample: Array) -> Array:
     return ((1 - weight + weight * own / np.where(usual > 0, usual, 1)) / sizes).T
 
 
-def _covariation(
-    levels: effects.Standardised,
-    roles: effects.Roles,
-    cells: PooledCells,
-    courses: list[list[str]],
-    measured: int,
-) -> Covariation:
-    if cells.ordered:
-        effect = effects.lagged(levels, roles, [*transport.steps(cells, courses)], cells.states)
-    else:
-        effect = effects.simultaneous(levels, roles)
-    regulators = roles.regulators[:, None]
-    possible = (regulators != roles.targets) & (regulators < measured)
-    rivals = effects.rivals(effect * possible, roles, cells.ordered)
-    log_factor = effects.log_factors(effect, rivals, possible, len(levels.used))
-    if not cells.ordered:  # the edge is as likely to run the other way: keep its odds under 1
-        log_factor = -np.logaddexp(-log_factor, np.log(REGULATORS_PER_GENE / len(regulators)))
-    return Covariation(
-        np.ascontiguousarray(log_factor.T, np.float32),
-        np.ascontiguousarray(np.sign(effect).T, np.int8),
-        COURSE_WEIGHT * cells.ordered,
+def matched_cells(
+    levels: CellLevels, used: Array, states: Array, inputs: Array, order: list[Step] | None
+) -> MatchedCells:
+    values, batch, offsets = levels
+    group = np.full(len(batch), -1)
+    group[used] = batch[used]
+    sizes, (means, variances) = np.bincount(batch[used]), CellMatrix.of(values).moments(group)
+    means -= offsets[: len(sizes)]
+    mean = np.average(means, axis=0, weights=sizes)
+    variance = np.average(variances + (means - mean) ** 2, axis=0, weights=sizes)
+    sides = [used[:0], *(side for step in order or () for side in step[:2])]
+    return MatchedCells(
+        *(values.data, values.indices, values.indptr),
+        *(batch, mean + offsets, inverse_spread(mean, variance), used, states, inputs),
+        members=np.concatenate(sides),
+        bounds=np.cumsum([len(side) for side in sides]),
+        weights=np.array([step.weight for step in order or ()]),
+        ordered=order is not None,
     )

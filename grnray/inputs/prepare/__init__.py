@@ -71,6 +71,7 @@ def prepare(
     unmeasured = list(compress(unmeasured, allowed))
     causes = genes.find_unusable(raw, values, scale, regulates | responds, settings.min_level)
     kept = ~np.logical_or.reduce(list(causes.values()))
+    *_, too_low = causes.values()
     has_regulon = regulates & np.isin(np.arange(len(names)), match(active, raw.genes))
     silent = has_regulon & ~kept
     if (top := settings.top_genes) and top < kept.sum():
@@ -142,6 +143,7 @@ def prepare(
         targets=np.flatnonzero(responds),
         **edges._asdict(),
         variance=variance,
+        unexpressed=kept.sum() + np.flatnonzero(too_low[silent]) if silent.any() else None,
         log_scale=np.array(scale == "log"),
     )
     summary = {

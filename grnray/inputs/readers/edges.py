@@ -26,6 +26,7 @@ _COLUMNS = {
     r"|(neg |minus )?log\d* ?[pq].*",
     "p": r"((?!.*log)(\w+ )*[pq] ?val(ue)?|(adj )?[pq])( ?adj(ust(ed)?)?)?|fdr",
     "weight": r"weight",
+    "references": r"pmids?|pubmed( ids?)?|references?|n references|curation effort",
     "lag": r"lag|delay",
     "selected": r"selected",
     "sign": r"sign|regulation|mode|mor|tfmode|effect|interaction|type|direction",
@@ -120,6 +121,13 @@ def _named_columns(table: Table) -> dict[str, int]:
     return found
 
 
+def _references(cells: Table) -> Array:
+    """1 more than each edge's number of references, from a list of them or from their count."""
+    if (cells.kinds != TEXT).all() and (counts := np.nan_to_num(cells.numbers())).max() < 10_000:
+        return 1 + counts
+    return 1.0 + pd.Series(cells.texts()).str.count(r"[^;,|]+").to_numpy()
+
+
 def _starts_with_genes(table: Table) -> bool:
     """Whether the first row holds a name that other edges have, too."""
     return bool(set(table[1:, :2].factorize()[1]) & set(table[0, :2].texts()))
@@ -199,6 +207,8 @@ def _from_list(rows: Table, columns: dict[str, int], numbers: str = "scores") ->
         sizes, edges["sign"] = _decode(rows[:, columns["sign"]], strict=False)
         if "score" not in edges and not np.isin(sizes, (-1, 0, 1)).all():
             edges["score"] = abs(sizes)
+    if "references" in columns and len(np.unique(edges.get("score", 1))) == 1:
+        edges["score"] = _references(rows[:, columns["references"]])
     if "up" in columns and "down" in columns and not edges["sign"].any():
         up, down = (_is_set(rows[:, columns[role]]) for role in ("up", "down"))
         edges["sign"] = up.astype(int) - down

@@ -27,14 +27,17 @@ function firstStop() {
 }
 
 function describeCut(drawn) {
-  const { cuts } = DATA;
   const chosen = state.stop === null;
-  const edges = chosen ? cuts.selected.edges : cuts.edges[state.stop];
-  const wrong = chosen ? cuts.selected.false : cuts.false[state.stop];
-  const roughly = wrong < 1 ? "less than one" : `about ${whole(wrong)}`;
+  const at = (cuts) => (chosen ? cuts.selected : { edges: cuts.edges[state.stop], false: cuts.false[state.stop] });
+  const roughly = (wrong) => (wrong < 1 ? "less than one" : `about ${whole(wrong)}`);
+  const { edges, false: wrong } = at(DATA.cuts);
+  const fresh = DATA.newCuts && at(DATA.newCuts);
+  const expected = fresh
+    ? `${roughly(wrong - fresh.false)} of the ${whole(edges - fresh.edges)} known and ${roughly(fresh.false)} of the ${whole(fresh.edges)} new`
+    : roughly(wrong);
   return [
     count(edges, chosen ? "selected edge" : "edge"),
-    DATA.calibrated && edges ? `, ${roughly} expected to be false` : "",
+    DATA.calibrated && edges ? `, ${expected} expected to be false` : "",
     drawn < edges ? `; ${whole(drawn)} drawn here.` : ".",
   ].join("");
 }

@@ -24,6 +24,3 @@ def kernel(function: F) -> F:
 def inlined(function: F) -> F:
     """Paste a thin layer into the kernels that call it, which saves compiling it on its own."""
     return cast(F, numba.njit(inline="always")(function))
-
-
-vector_kernel = kernel

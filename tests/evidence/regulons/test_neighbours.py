@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from grnray.dynamics.constants import MEMBERSHIP_NOISE
+from grnray.evidence.constants import MEMBERSHIP_NOISE
 from grnray.evidence.profiles import Profiles
 from grnray.evidence.regulons import neighbours
 from grnray.evidence.regulons.known import Known
@@ -18,7 +18,7 @@ def seen():
 def learned(seen):
     profiles, known = Profiles.of(seen), Known.of(seen)
     moments = neighbours.moments(profiles, known, known.genes, known.genes)
-    return profiles, known, neighbours.Process.solved(profiles, known.genes, moments)
+    return profiles, known, neighbours.SparseGP.solved(profiles, known.genes, moments)
 
 
 def test_the_process_equals_one_that_is_refitted_without_each_gene(seen):

@@ -2,8 +2,8 @@ import numpy as np
 
 from grnray.data.cells import CellLevels
 from grnray.inputs.cells.batches import Batches
-from grnray.inputs.cells.effects import Standardised
 from grnray.inputs.cells.matrix import CellMatrix
+from grnray.inputs.cells.observe import matched_cells
 
 
 def test_offsets_are_those_of_least_squares_and_leave_standard_levels():
@@ -18,7 +18,7 @@ def test_offsets_are_those_of_least_squares_and_leave_standard_levels():
     np.testing.assert_allclose(offsets[1:3] - offsets[0], expected)
 
     levels = CellLevels(matrix.take(np.arange(5)), batch, offsets)
-    found = Standardised(levels, np.flatnonzero(used)).of(np.flatnonzero(used))
+    found = matched_cells(levels, np.flatnonzero(used), None, None, None).standardised(used)
     corrected = (values - offsets[batch])[used]
     np.testing.assert_allclose(found, (corrected - corrected.mean(0)) / corrected.std(0))
 

@@ -78,7 +78,7 @@ def paper(seed=0, **fcm):
 
 def infer(observations, seed=0, **fcm):
     settings = paper(seed, **fcm)
-    return PublishedMaps().infer(observations, None, settings, SerialRunner(settings))
+    return PublishedMaps().infer(observations, settings, SerialRunner(settings))
 
 
 def weight_matrix(result, genes):

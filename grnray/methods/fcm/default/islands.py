@@ -26,7 +26,7 @@ from grnray.dynamics.fit.screen import ShortLists, Start
 from grnray.dynamics.inclusion import Inclusion
 from grnray.dynamics.likelihood import Fit
 from grnray.dynamics.proposals import pick
-from grnray.dynamics.regression import batches, model_of
+from grnray.dynamics.regression import batches
 from grnray.dynamics.shared import Dynamics
 from grnray.methods import findings
 from grnray.methods.fcm.default import archive as rows
@@ -36,6 +36,7 @@ from grnray.methods.fcm.default.courses import Beliefs, Courses, Messages
 from grnray.methods.fcm.default.result import MapFindings, conclude
 from grnray.methods.fcm.default.row import fit_row
 from grnray.methods.neighbourhood import explore, judged_alone, linearised
+from grnray.methods.plain.model import model_of
 from grnray.settings import Settings
 
 
@@ -168,7 +169,7 @@ class SparseIslands:
                 self.model,
                 self.settings,
                 self.lists.start(self.model, gene),
-                findings.Searched(
+                findings.SearchResult(
                     record[row],
                     Inclusion(*archive.inclusion[row]),
                     archive.evidence[row],

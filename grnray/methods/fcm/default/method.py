@@ -1,17 +1,14 @@
 """EMOEA-FCM in the default preset: islands evolve the rows of a map."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
 
 from grnray.data.arrays import Array, Arrays
-from grnray.data.method_result import MethodResult
 from grnray.data.records import gathered, restored
 from grnray.data.study import Observations
 from grnray.dynamics.constants import ROW_SWEEPS
-from grnray.dynamics.fit.fitted import Fitted
-from grnray.dynamics.steady_state import SteadyState
+from grnray.evidence.source import Evidence, Given
 from grnray.methods import findings
 from grnray.methods.fcm.default import row, search
 from grnray.methods.fcm.default.islands import SparseIslands
@@ -49,25 +46,20 @@ class Maps(Method):
         messages = wanted.islands * len(observations.targets) * observations.values.shape[1]
         return Effort(seconds, state_bytes + 50 * messages)
 
-    def infer(
-        self, observations: Observations, fitted: Fitted | None, settings: Settings, runner: Runner
-    ) -> MethodResult:
-        assert fitted
-        shared = [observations, fitted.dynamics, fitted.lists]
+    def evidence(self, given: Given, runner: Runner) -> Evidence:
+        assert given.fitted
+        observations, dynamics = given.observations, given.fitted.dynamics
+        shared = [observations, dynamics, given.fitted.lists]
         maps = gathered(runner.islands(self.name, SparseIslands, shared))
-        network = StoredNetwork.of(maps.common.members, observations, fitted.dynamics)
-        stored = StoredMaps(network, maps.output_range)
-        return replace(
-            findings.method_result(
-                maps.common, self.kind, stored, observations, fitted.dynamics, settings
-            ),
+        network = StoredNetwork.of(maps.common.members, observations, dynamics)
+        return findings.evidence_of(
+            maps.common,
+            self.kind,
+            StoredMaps(network, maps.output_range),
+            given.settings,
             fronts=pd.DataFrame(maps.fronts._asdict()),
             weights=pd.DataFrame(maps.weights._asdict()),
         )
-
-    def respond(self, models: Arrays, held: dict[int, float]) -> SteadyState:
-        network, drive = self.stored_network(models)
-        return network.steady_state(drive, held)
 
     def stored_network(self, models: Arrays) -> tuple[StoredNetwork, Drive]:
         maps: StoredMaps = restored(StoredMaps, models)

@@ -40,7 +40,7 @@ class MapFindings(NamedTuple):
 
 
 def conclude(
-    model: Model, settings: Settings, start: Start, searched: findings.Searched, front: Ensemble
+    model: Model, settings: Settings, start: Start, searched: findings.SearchResult, front: Ensemble
 ) -> MapFindings:
     """One target's findings. The record's best row comes first."""
     regression, span = start.regression, model.output_range(start.target)

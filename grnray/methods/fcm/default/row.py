@@ -8,10 +8,10 @@ import numpy as np
 from grnray.data.arrays import Array
 from grnray.dynamics.constants import BIAS_RIDGE
 from grnray.dynamics.likelihood import BIAS, Fit, Regression, descend
-from grnray.runtime.jit.compiled import kernel, vector_kernel
+from grnray.runtime.jit.compiled import kernel
 
 
-@vector_kernel
+@kernel
 def transfer(net: float, low: float, high: float) -> float:
     """The sigmoid from `low` to `high`, shifted and stretched to pass through 0 with slope 1."""
     exponent = np.minimum(net * (high - low) / (low * high), 200.0)
@@ -26,7 +26,7 @@ def length(terms: Array) -> int:
     return count
 
 
-@vector_kernel
+@kernel
 def derivatives(regression: Regression, model: tuple[Array, Array], weights: Array) -> Array:
     """[weight + 1, point]: the drive's derivative by each weight, then the drive itself."""
     span, terms = model

@@ -7,7 +7,8 @@ from grnray.methods.fcm.constants import STEEPNESS
 from grnray.methods.fcm.paper import lanes
 from grnray.methods.fcm.paper.courses import BLOCK, Courses
 from grnray.methods.fcm.paper.sigmoid import sigmoid
-from grnray.runtime.jit.compiled import vector_kernel
+from grnray.runtime.jit.compiled import kernel
+from grnray.runtime.jit.vectors import dot
 
 
 def new_states(courses: Courses) -> Array:
@@ -17,27 +18,26 @@ def new_states(courses: Courses) -> Array:
     return states
 
 
-@vector_kernel
+@kernel
 def data_error(genome: Array, courses: Courses, states: Array) -> float:
     """Return the mean squared error of a free run, and leave the run in `states`."""
     size = BLOCK * states.shape[2]
     flat, given, expected = states.ravel(), courses.given.ravel(), courses.expected.ravel()
-    total = 0.0
+    total, misses = 0.0, np.empty(size, np.float32)
     for block in range(len(courses.bounds) - 1):
         for step in range(courses.bounds[block] + 1, courses.bounds[block + 1]):
             _weigh(genome, courses.sources, courses.tiles, states, step)
-            squares = np.float32(0)
             for offset in range(size):
                 cell = np.uint64(step * size + offset)  # a signed index would stop vectorisation
                 level = sigmoid(np.float32(STEEPNESS) * flat[cell])
                 flat[cell] = level if np.isnan(given[cell]) else given[cell]
                 miss = level - expected[cell]
-                squares += np.float32(0) if np.isnan(miss) else miss * miss
-            total += np.float64(squares)
+                misses[offset] = np.float32(0) if np.isnan(miss) else miss
+            total += dot(misses, misses)
     return total / courses.judged
 
 
-@vector_kernel
+@kernel
 def _weigh(genome: Array, sources: Array, tiles: int, states: Array, step: int) -> None:
     """Write to `states[step]` each target's weighted sum of the step before, in a block of runs."""
     row = states.shape[2]

@@ -4,7 +4,6 @@ from grnray.data.arrays import Arrays
 from grnray.data.method_result import MethodResult
 from grnray.data.records import restored
 from grnray.data.study import Observations
-from grnray.dynamics.fit.fitted import Fitted
 from grnray.dynamics.steady_state import SteadyState
 from grnray.methods.fcm.paper import limits, result
 from grnray.methods.fcm.paper.islands import DenseIslands
@@ -23,9 +22,7 @@ class PublishedMaps(Method):
     def effort(self, observations: Observations, settings: Settings) -> Effort:
         return Effort(*limits.cost(observations, settings.fcm))
 
-    def infer(
-        self, observations: Observations, fitted: Fitted | None, settings: Settings, runner: Runner
-    ) -> MethodResult:
+    def infer(self, observations: Observations, settings: Settings, runner: Runner) -> MethodResult:
         self.check(observations, settings)
         (front,) = runner.islands(self.name, DenseIslands, [observations])
         return result.describe(front, observations, settings.fcm)

@@ -6,7 +6,8 @@ from grnray.data.arrays import Array
 from grnray.methods.fcm.constants import EDGE_WEIGHT
 from grnray.methods.fcm.paper import lanes
 from grnray.methods.fcm.paper.genome import WORD
-from grnray.runtime.jit.compiled import vector_kernel
+from grnray.runtime.jit.compiled import kernel
+from grnray.runtime.jit.vectors import sum_of
 
 
 def new_bits(genomes: Array) -> Array:
@@ -15,7 +16,7 @@ def new_bits(genomes: Array) -> Array:
     return lanes.aligned_zeros(len(genomes), 2 * words).view(np.uint64)
 
 
-@vector_kernel
+@kernel
 def pack(genome: Array, bits: Array) -> int:
     """Set a bit in the uint64 words `bits` for each edge, and return the number of edges."""
     edges = 0
@@ -29,7 +30,7 @@ def pack(genome: Array, bits: Array) -> int:
     return edges
 
 
-@vector_kernel
+@kernel
 def count_differences(bits: Array, member: int, others: Array, differences: Array) -> None:
     """Fill in how many edges `member` and each of the `others` don't share."""
     for other in others:
@@ -39,7 +40,7 @@ def count_differences(bits: Array, member: int, others: Array, differences: Arra
         differences[member, other] = differences[other, member] = count
 
 
-@vector_kernel
+@kernel
 def derive_differences(
     bits: Array, family: tuple[int, int, int, int], others: Array, differences: Array
 ) -> None:
@@ -63,11 +64,11 @@ def derive_differences(
         differences[other, son] = differences[son, other]
 
 
-@vector_kernel
+@kernel
 def similarities(differences: Array, out: Array) -> None:
     """Minus each member's mean Euclidean distance from the others. `out` sets their number."""
+    distances = np.empty(len(out), np.float32)
     for member in range(len(out)):
-        total = np.float32(0)
         for other in range(len(out)):
-            total += np.sqrt(np.float32(differences[member, other]))
-        out[member] = -total / max(len(out) - 1, 1)
+            distances[other] = np.sqrt(np.float32(differences[member, other]))
+        out[member] = -sum_of(distances) / max(len(out) - 1, 1)

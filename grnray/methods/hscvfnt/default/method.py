@@ -1,28 +1,26 @@
 """HSCVFNT in the default preset: tasks evolve trees for batches of targets."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from grnray.data.arrays import Array, Arrays, stream
-from grnray.data.method_result import MethodResult
 from grnray.data.records import gathered, restored
 from grnray.data.study import Observations
 from grnray.dynamics.constants import NOISE_FLOOR, SPARE_NODES, Stream
 from grnray.dynamics.ensemble import Ensemble, empty_ensemble
-from grnray.dynamics.fit.fitted import Fitted
 from grnray.dynamics.fit.screen import ShortLists, Start
-from grnray.dynamics.regression import Model, batches, model_of
+from grnray.dynamics.regression import Model, batches
 from grnray.dynamics.shared import Dynamics
-from grnray.dynamics.steady_state import SteadyState
+from grnray.evidence.source import Evidence, Given
 from grnray.methods import findings
 from grnray.methods.hscvfnt.default import neurons, search
 from grnray.methods.hscvfnt.default.posterior import Logic, inclusion_of, logic_of
 from grnray.methods.hscvfnt.default.stored import ElliotTrees, StoredTrees
 from grnray.methods.hscvfnt.tree import neuron
 from grnray.methods.method import Effort, Method
+from grnray.methods.plain.model import model_of
 from grnray.methods.stored import Drive, StoredNetwork
 from grnray.runtime.jit.kernel_cache import is_cached
 from grnray.runtime.work import Runner
@@ -39,22 +37,14 @@ class Trees(Method):
         children = settings.hscvfnt.population * settings.hscvfnt.generations
         return findings.search_effort(observations, children)
 
-    def infer(
-        self, observations: Observations, fitted: Fitted | None, settings: Settings, runner: Runner
-    ) -> MethodResult:
-        assert fitted
-        shared, work = [observations, fitted.dynamics, fitted.lists], batches(observations.targets)
-        common, logic = gathered(runner.map(self.name, fit_targets, shared, work))
-        network = StoredNetwork.of(common.members, observations, fitted.dynamics)
-        stored = StoredTrees(network)
-        result = findings.method_result(
-            common, self.kind, stored, observations, fitted.dynamics, settings
-        )
-        return replace(result, logic=pd.DataFrame(logic._asdict()))
-
-    def respond(self, models: Arrays, held: dict[int, float]) -> SteadyState:
-        network, drive = self.stored_network(models)
-        return network.steady_state(drive, held)
+    def evidence(self, given: Given, runner: Runner) -> Evidence:
+        assert given.fitted
+        observations, dynamics = given.observations, given.fitted.dynamics
+        shared, work = [observations, dynamics, given.fitted.lists], batches(observations.targets)
+        common, gates = gathered(runner.map(self.name, fit_targets, shared, work))
+        stored = StoredTrees(StoredNetwork.of(common.members, observations, dynamics))
+        logic = pd.DataFrame(gates._asdict())
+        return findings.evidence_of(common, self.kind, stored, given.settings, logic=logic)
 
     def stored_network(self, models: Arrays) -> tuple[StoredNetwork, Drive]:
         trees = restored(ElliotTrees if "phase" in models else StoredTrees, models)
@@ -86,7 +76,7 @@ def _fit_target(model: Model, settings: Settings, start: Start) -> TreeFindings:
     trees = empty_ensemble(wanted.population, len(founders.structure.T), len(founders.weights.T))
     rng = stream(settings.seed, Stream.TREES, start.target.gene)
     search.evolve(regression, gates, founders, trees, history, rng)
-    searched = findings.Searched(
+    searched = findings.SearchResult(
         trees,
         inclusion_of(model, start, gates, trees, rng),
         findings.log_evidence(model, start, trees.score),

@@ -21,7 +21,7 @@ from grnray.dynamics.fit.screen import Start
 from grnray.dynamics.likelihood import Fit, Regression
 from grnray.dynamics.regression import Model
 from grnray.methods.hscvfnt.tree import arity, subtree_end
-from grnray.runtime.jit.compiled import kernel, vector_kernel
+from grnray.runtime.jit.compiled import kernel
 from grnray.runtime.jit.vectors import any_int, transposed
 
 
@@ -75,7 +75,7 @@ def parents(nodes: Array) -> Array:
     return parent
 
 
-@vector_kernel
+@kernel
 def terms(
     regression: Regression, gates: Gates, nodes: Array, parameters: Array
 ) -> tuple[Array, Array]:

@@ -10,7 +10,6 @@ from grnray.data.arrays import Array, Arrays, row_means
 from grnray.data.method_result import MethodResult
 from grnray.data.records import flattened, gathered, restored
 from grnray.data.study import Observations
-from grnray.dynamics.fit.fitted import Fitted
 from grnray.dynamics.scales import UnitRange
 from grnray.dynamics.steady_state import Relaxation, SteadyState, relax
 from grnray.methods.hscvfnt.paper.neurons import ACTIVATIONS, SHAPE_FLOOR, values_of
@@ -46,9 +45,7 @@ class PublishedTrees(Method):
         scores = targets * len(observations.regulators) * (settings.max_lag + 1)
         return Effort(5e-4 * targets * points + 6e-9 * scores * points**2, 10_000 * targets)
 
-    def infer(
-        self, observations: Observations, fitted: Fitted | None, settings: Settings, runner: Runner
-    ) -> MethodResult:
+    def infer(self, observations: Observations, settings: Settings, runner: Runner) -> MethodResult:
         targets, values = observations.targets, observations.values
         work = np.array_split(
             targets, max(min(len(targets), BATCHES), math.ceil(len(targets) / BATCHES))

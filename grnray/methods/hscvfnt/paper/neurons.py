@@ -11,8 +11,10 @@ import numpy as np
 
 from grnray.data.arrays import Array
 from grnray.methods.hscvfnt.tree import arity, subtree_end
-from grnray.runtime.jit.compiled import vector_kernel
+from grnray.runtime.jit.arithmetic import fma
+from grnray.runtime.jit.compiled import kernel
 from grnray.runtime.jit.elementary import exp
+from grnray.runtime.jit.vectors import dot
 
 ACTIVATIONS = ("elliot", "gaussian", "sigmoid")
 ELLIOT, GAUSSIAN, SIGMOID = range(3)
@@ -56,7 +58,7 @@ def values_of(
     return predict(nodes, parameters, problem._replace(shape_floor=shape_floor))
 
 
-@vector_kernel
+@kernel
 def predict(nodes: Array, parameters: Array, problem: Problem) -> Array:
     """[tree, point]: the values of a population."""
     values = np.empty((len(nodes), problem.signals.shape[2]), np.float32)
@@ -67,7 +69,7 @@ def predict(nodes: Array, parameters: Array, problem: Problem) -> Array:
     return values
 
 
-@vector_kernel
+@kernel
 def errors(nodes: Array, parameters: Array, problem: Problem) -> Array:
     """[tree]: the RMSE of a population."""
     result = np.empty(len(nodes))
@@ -76,7 +78,7 @@ def errors(nodes: Array, parameters: Array, problem: Problem) -> Array:
     return result
 
 
-@vector_kernel
+@kernel
 def rmse(nodes: Array, parameters: Array, problem: Problem) -> float:
     """The RMSE of one tree. Its value is left in the real part of its root's signal."""
     signals, root, activation, observed, shape_floor = problem
@@ -94,23 +96,22 @@ def rmse(nodes: Array, parameters: Array, problem: Problem) -> float:
             im = np.float32(parameters[child, WEIGHT_IM])
             for point in range(points):
                 x, y = signals[source, 0, point], signals[source, 1, point]
-                signals[net, 0, point] += re * x - im * y
-                signals[net, 1, point] += re * y + im * x
+                signals[net, 0, point] = fma(re, x, fma(-im, y, signals[net, 0, point]))
+                signals[net, 1, point] = fma(re, y, fma(im, x, signals[net, 1, point]))
             child = subtree_end(nodes, child)
         a = np.float32(shape_floor + abs(parameters[at, SHAPE_A]))
         r = np.float32(shape_floor + abs(parameters[at, SHAPE_R]))
         _activate(signals, net, activation, a, r)
 
     re, im = np.float32(parameters[0, WEIGHT_RE]), np.float32(parameters[0, WEIGHT_IM])
-    squares = np.float32(0)
+    misses = signals[root, 1]  # they take the place of the root's imaginary part
     for point in range(points):
-        value = re * signals[root, 0, point] - im * signals[root, 1, point]
-        signals[root, 0, point] = value
-        squares += (value - observed[point]) * (value - observed[point])
-    return math.sqrt(squares / points)
+        value = re * signals[root, 0, point] - im * misses[point]
+        signals[root, 0, point], misses[point] = value, value - observed[point]
+    return math.sqrt(dot(misses, misses) / points)
 
 
-@vector_kernel
+@kernel
 def _activate(signals: Array, net: int, activation: int, a: np.float32, r: np.float32) -> None:
     one = np.float32(1)
     if activation == ELLIOT:
@@ -121,7 +122,8 @@ def _activate(signals: Array, net: int, activation: int, a: np.float32, r: np.fl
     elif activation == GAUSSIAN:  # its centre is part of the threshold, and its sigma is a
         for point in range(signals.shape[2]):
             x, y = signals[net, 0, point], signals[net, 1, point]
-            signals[net, 0, point], signals[net, 1, point] = exp(-(x * x + y * y) / (a * a)), 0
+            signals[net, 0, point] = exp(fma(x, x, y * y) * (-one / (a * a)))
+            signals[net, 1, point] = 0
     else:
         for part in range(2):
             for point in range(signals.shape[2]):

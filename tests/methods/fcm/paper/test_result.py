@@ -69,7 +69,7 @@ def test_respond_finds_the_steady_state_on_the_scale_of_the_data():
 def test_a_genome_of_dense_maps_is_refused_before_any_work():
     observations = Observations.from_series([np.zeros((3, 20_000))])
     with pytest.raises(InputError, match=r"20,000 regulators.*--top-genes"):
-        PublishedMaps().infer(observations, None, paper(), runner=None)
+        PublishedMaps().infer(observations, paper(), runner=None)
 
 
 @pytest.mark.parametrize(

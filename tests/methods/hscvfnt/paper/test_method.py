@@ -33,7 +33,7 @@ def planted(lengths=(40, 40, 40), seed=0):
 
 def infer(observations, seed=0, max_lag=6, **given):
     settings = Settings(preset="paper", seed=seed, max_lag=max_lag, hscvfnt=given)
-    return PublishedTrees().infer(observations, None, settings, SerialRunner(settings))
+    return PublishedTrees().infer(observations, settings, SerialRunner(settings))
 
 
 def chosen(result):

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import grnray
-from grnray.dynamics.fit import plain
 from grnray.dynamics.hubs import logistic
 from grnray.errors import InputError
+from grnray.methods.plain import fit as plain
 from tests.dynamics.fit.experiments import PAIR, courses, estimates, expression, infer
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from grnray.evidence.correlation import q_values
+from grnray.evidence.margin import q_values
 from tests.dynamics.fit.experiments import estimates, expression, infer
 
 NAMES = [f"g{number}" for number in range(240)]

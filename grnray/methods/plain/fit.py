@@ -21,14 +21,16 @@ from grnray.dynamics.constants import (
 )
 from grnray.dynamics.features import SHAPES, encode
 from grnray.dynamics.fit import gibbs, summary
+from grnray.dynamics.fit.estimate import Estimate
 from grnray.dynamics.fit.fitted import Fitted
 from grnray.dynamics.fit.hyperparameters import Hyperparameters, given
 from grnray.dynamics.fit.screen import ShortLists
 from grnray.dynamics.hubs import logistic
-from grnray.dynamics.regression import Model, Noise, PlainModel, Target, batches
+from grnray.dynamics.regression import Model, Noise, Target, batches
 from grnray.dynamics.scales import Scale, UnitRange
 from grnray.dynamics.shared import Dynamics
-from grnray.evidence.regulons import stacking
+from grnray.errors import InputError
+from grnray.methods.plain.model import PlainModel
 from grnray.runtime.work import Runner
 from grnray.settings import Settings
 
@@ -82,19 +84,18 @@ def obstacle(observations: Observations, settings: Settings) -> str | None:
     return None
 
 
-def fit_map(
-    observations: Observations,
-    hyper: Hyperparameters,
-    levels: Array,
-    settings: Settings,
-    runner: Runner,
-) -> Fitted:
-    """The plain map's route: fix the hyperparameters, and fit each target's weights directly."""
+def check(observations: Observations, settings: Settings) -> None:
+    if settings.dynamics.plain is True and (need := obstacle(observations, settings)):
+        raise InputError(f"dynamics.plain needs {need}. Leave dynamics.plain at auto.")
+
+
+def fit_map(observations: Observations, hyper: Hyperparameters, runner: Runner) -> Fitted:
+    """Fix the hyperparameters, and fit each target's weights directly."""
+    levels = timeline.regulator_levels(observations)
     hyper = replace(
         hyper,
         **FIXED,
         activities=None,
-        prior=stacking.listed_only(observations, settings, len(levels)),
         lags=np.array([0.0, 1.0]),
         lag_shares=np.array([0.0, 1.0]),
         shape_shares=np.eye(SHAPES)[0],
@@ -114,22 +115,16 @@ def fit_map(
         "Where both methods ran, the maps alone decide the merged network."
     )
     estimates = summary.estimates(observations, hyper, lists.noise) | {"plain": True}
-    return Fitted(dynamics, lists, estimates, [note], decided_by="fcm")
+    return Fitted(dynamics, hyper, lists, estimates, [note])
 
 
-def wins(
-    observations: Observations,
-    dynamics: Dynamics,
-    draws: gibbs.LastDraws,
-    sample: Array,
-    levels: Array,
-    settings: Settings,
-) -> bool:
+def wins(observations: Observations, general: Estimate, settings: Settings) -> bool:
     """Whether the plain map is free to compete, and clearly beats the general model's draws."""
     if settings.dynamics.plain != "auto" or obstacle(observations, settings):
         return False
-    judged = sample[:: -(-len(sample) // PLAIN_JUDGED_GENES)]
-    return _advantage(Model(observations, dynamics), draws, judged, levels) > PLAIN_MARGIN
+    judged = general.sample[:: -(-len(general.sample) // PLAIN_JUDGED_GENES)]
+    model, levels = Model(observations, general.dynamics), timeline.regulator_levels(observations)
+    return _advantage(model, general.draws, judged, levels) > PLAIN_MARGIN
 
 
 def _advantage(model: Model, draws: gibbs.LastDraws, genes: Array, levels: Array) -> float:

@@ -5,43 +5,18 @@ cells that are ahead in one gene come to be ahead in another. It needs only seco
 cells pass through in batches.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.data.cells import CellLevels
-from grnray.inputs.cells import transport
-from grnray.inputs.cells.constants import (
-    ECHO,
-    HIGHEST_CHANCE,
-    LEAST_CONTRAST,
-    OWN_SCALE,
-    REGULATORS_PER_GENE,
-    RIDGE,
-    SAMPLING,
-)
-from grnray.inputs.cells.levels import inverse_spread
-from grnray.inputs.cells.matrix import CellMatrix, spans
-
-
-class Standardised:
-    """Hands out dense batches of sparse levels [cell, gene], with mean 0 and variance 1."""
-
-    def __init__(self, levels: CellLevels, used: Array) -> None:
-        values, batch, offsets = levels
-        group = np.full(len(batch), -1)
-        group[used] = batch[used]
-        sizes, (means, variances) = np.bincount(batch[used]), CellMatrix.of(values).moments(group)
-        means -= offsets[: len(sizes)]
-        mean = np.average(means, axis=0, weights=sizes)
-        variance = np.average(variances + (means - mean) ** 2, axis=0, weights=sizes)
-        self._values, self._batch, self._centres = values, batch, mean + offsets
-        self._gain, self.used = inverse_spread(mean, variance), used
-
-    def of(self, cells: Array) -> Array:
-        return (self._values[cells].toarray() - self._centres[self._batch[cells]]) * self._gain
+from grnray.data.cells import MatchedCells
+from grnray.data.records import Summed
+from grnray.dynamics.hubs import expected_chance
+from grnray.evidence.cells import transport
+from grnray.evidence.cells.constants import ECHO, LEAST_CONTRAST, OWN_SCALE, RIDGE, SAMPLING
+from grnray.inputs.cells.matrix import spans
+from grnray.settings import Settings
 
 
 class Roles(NamedTuple):
@@ -49,42 +24,58 @@ class Roles(NamedTuple):
 
     regulators: Array
     targets: Array
-    inputs: Array
 
 
-def lagged(
-    levels: Standardised, roles: Roles, steps: Sequence[transport.Step], states: Array
-) -> Array:
-    """[regulator, target]: each weight's t statistic for a single cell.
+class Moments(NamedTuple):
+    """x holds the regulators and a constant, u a target before a step, and y the same after it."""
 
-    x holds the regulators and a constant, u a target before a step, and y the same after it.
-    """
+    xx: Summed
+    xu: Summed
+    xy: Summed
+    uu: Summed
+    uy: Summed
+    yy: Summed
+
+
+class Products(NamedTuple):
+    sums: Summed
+    """x'x and x'y within cells, side by side."""
+
+
+class Drift(NamedTuple):
+    matrix: Array
+
+
+def lagged_moments(
+    cells: MatchedCells, roles: Roles, drift: Drift, settings: Settings, steps: Array
+) -> Moments:
+    """A task: the part of some steps."""
     size, targets = len(roles.regulators) + 1, len(roles.targets)
     xx, (xu, xy) = np.zeros((size, size)), np.zeros((2, size, targets))
-    (uu, uy, yy), total = np.zeros((3, targets)), 0.0
-    headed = states @ transport.drift(states, steps)
-    for step in steps:
-        before, after = levels.of(step.before), levels.of(step.after)
-        before[:, roles.inputs] = after[0, roles.inputs]  # set during the step
+    uu, uy, yy = np.zeros((3, targets))
+    for step in map(cells.step, steps):
+        before, after = cells.standardised(step.before), cells.standardised(step.after)
+        before[:, cells.inputs] = after[0, cells.inputs]  # set during the step
         x = np.c_[before[:, roles.regulators], np.ones(len(before))]
         u, y = before[:, roles.targets], after[:, roles.targets]
-        plan = transport.plan(headed[step.before], states[step.after])
-        expected = len(x) * plan @ y
-        weight = step.weight
+        plan = transport.plan(cells.states[step.before] @ drift.matrix, cells.states[step.after])
+        expected, weight = len(x) * plan @ y, step.weight / cells.weights.sum()
         weighted = x.T * (weight / len(x))
-        xx, total = xx + weighted @ x, total + weight
+        xx += weighted @ x
         xu += weighted @ u
         xy += weighted @ expected
         uu += weight * (u * u).mean(axis=0)
         uy += weight * (u * expected).mean(axis=0)
         yy += weight * plan.sum(axis=0) @ (y * y)
-    if not total:
-        return np.zeros((size - 1, targets))
-    for moment in (xx, xu, xy, uu, uy, yy):
-        moment /= total
+    return Moments(xx, xu, xy, uu, uy, yy)
+
+
+def lagged(moments: Moments, cells: int) -> Array:
+    """[regulator, target]: each weight's t statistic for a single cell."""
+    xx, xu, xy, uu, uy, yy = moments
     # Add u to the regression on x, with K = (x'x + ridge)⁻¹ and s = u'u − u'x K x'u:
     #   memory = (u'y − u'x K x'y) / s,   w = K x'y − memory K x'u,   Var(w) ∝ diag K + (K x'u)² / s
-    inverse = _inverse(xx, len(levels.used))
+    inverse = _inverse(xx, cells)
     of_u, of_y = inverse @ xu, inverse @ xy
     schur = uu + RIDGE - np.einsum("rt,rt->t", xu, of_u)
     memory = (uy - np.einsum("rt,rt->t", xu, of_y)) / schur
@@ -93,19 +84,24 @@ def lagged(
     return ((of_y - memory * of_u) / np.sqrt(variance))[:-1]
 
 
-def simultaneous(levels: Standardised, roles: Roles) -> Array:
-    """The same within each cell, for cells without an order: from partial correlations."""
-    cells, genes = len(levels.used), np.r_[roles.regulators, roles.targets]
-    moments = np.zeros((len(roles.regulators), len(genes)))
-    for rows in spans(cells, cells * len(genes)):
-        batch = levels.of(levels.used[rows])
-        moments += batch[:, roles.regulators].T @ batch[:, genes] / cells
-    xx, xy = np.split(moments, [len(roles.regulators)], axis=1)
+def simultaneous_moments(
+    cells: MatchedCells, roles: Roles, settings: Settings, used: Array
+) -> Products:
+    """A task: the part of some cells."""
+    genes = np.r_[roles.regulators, roles.targets]
+    parts = (cells.standardised(used[rows]) for rows in spans(len(used), len(used) * len(genes)))
+    products = (one[:, roles.regulators].T @ one[:, genes] for one in parts)
+    return Products(sum(products, np.zeros(1)))
+
+
+def simultaneous(products: Array, roles: Roles, cells: int) -> Array:
+    """As `lagged`, but within each cell, for cells without an order: from partial correlations."""
+    xx, xy = np.split(products / cells, [len(roles.regulators)], axis=1)
     inverse = _inverse(xx, cells)
     weights, spread = inverse @ xy, np.sqrt(inverse.diagonal())
     effects = weights / spread[:, None] / np.sqrt(np.maximum(1 - (xy * weights).sum(0), 1e-4))
     # A target that is among the regulators must not explain itself.
-    _, as_regulator, as_target = np.intersect1d(*roles[:2], return_indices=True)
+    _, as_regulator, as_target = np.intersect1d(*roles, return_indices=True)
     partial = (-inverse / np.outer(spread, spread) + np.eye(len(xx)))[:, as_regulator]
     effects[:, as_target] = partial / np.sqrt(1 - partial**2)
     return effects
@@ -121,7 +117,7 @@ def rivals(effects: Array, roles: Roles, directed: bool) -> Array:
     second, first = np.sort(np.r_[size, 0 * size[:1]], axis=0)[-2:]
     largest = np.asarray(np.where(size == first, second, first))
     if directed:
-        _, as_regulator, as_target = np.intersect1d(*roles[:2], return_indices=True)
+        _, as_regulator, as_target = np.intersect1d(*roles, return_indices=True)
         both = np.ix_(as_regulator, as_target)
         largest[both] = np.maximum(largest[both], size[both].T)
     return largest
@@ -139,7 +135,7 @@ def log_factors(effects: Array, rivals: Array, possible: Array, cells: int) -> A
 
         factor = Laplace(real) / ((1 − chance) Laplace(null) + chance Laplace(echo))
     """
-    size, chance = abs(effects), min(REGULATORS_PER_GENE / len(effects), HIGHEST_CHANCE)
+    size, chance = abs(effects), expected_chance(len(effects))
     own = np.sqrt((size**2 * possible).sum(axis=0) / np.maximum(possible.sum(axis=0), 1)) + 1e-12
     gain = (np.median(own) / own) ** OWN_SCALE
     size *= gain

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import grnray
-from grnray.evidence.regulons.activities import folds
-from grnray.evidence.regulons.learn import learn
+from grnray.evidence.regulons.activities import folds, of_coherent
+from grnray.evidence.regulons.known import Known
 from grnray.runtime.serial import SerialRunner
 from grnray.settings import Settings
 from grnray.sweeps.kinetic import simulate_kinetics
@@ -130,14 +130,13 @@ def test_a_regulator_need_not_be_measured(tmp_path):
     assert (np.sign(effect[targets.index]) == -np.sign(targets["weight"])).mean() > 0.7
 
 
-def test_a_target_never_counts_towards_the_activities_that_it_is_offered(monkeypatch):
-    monkeypatch.setattr("grnray.dynamics.constants.RELIABLE", 0)
+def test_a_target_never_counts_towards_the_activities_that_it_is_offered():
     seen = observations(organism().prior)
     gene = seen.prior[len(seen.prior) // 2, 1]
     values = seen.values.copy()
     values[gene] = values[gene, ::-1]
     before, after = (
-        learn(one, Settings(), SerialRunner(Settings())).activities
+        of_coherent(one, Known.of(one), np.zeros(6), 1, SerialRunner(Settings())).courses
         for one in (seen, replace(seen, values=values))
     )
     changed = np.abs(before - after).max(axis=(1, 2)) > 0

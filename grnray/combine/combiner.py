@@ -1,0 +1,125 @@
+"""The combiner's stages: gather the sources, weigh them, and rank the edges."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from grnray.combine.controls import Controls, run_controls
+from grnray.combine.ranking import MethodColumn, Verdict, combine, method_shares
+from grnray.combine.sources import SOURCES
+from grnray.combine.stacking import stacked
+from grnray.combine.weights import Weights
+from grnray.data.arrays import Array
+from grnray.data.column import Column
+from grnray.data.method_result import MethodResult
+from grnray.data.records import gathered
+from grnray.data.selection import select
+from grnray.dynamics.fit.activities import RegulonCourses
+from grnray.dynamics.hubs import Hubs
+from grnray.dynamics.regression import batches
+from grnray.evidence.source import Evidence, Given
+from grnray.runtime.work import Runner
+
+
+@dataclass(frozen=True, eq=False)
+class Combiner:
+    evidence: Mapping[str, Evidence]
+    """Of the sources that need no fit of the dynamics."""
+    weights: Weights
+    controls: Controls | None = None
+    """None until it has been `weighed`."""
+
+    @classmethod
+    def of(cls, given: Given, runner: Runner) -> Self:
+        found = {one.name: said for one in SOURCES if (said := one.evidence(given, runner))}
+        return cls(found, _usual_weights(found, 0.0))
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        return {name: one.column for name, one in self.evidence.items()}
+
+    @property
+    def activities(self) -> RegulonCourses | None:
+        return next((one.activities for one in self.evidence.values() if one.activities), None)
+
+    def guide(self, given: Given, runner: Runner) -> Column | None:
+        stage = "guide" if self.controls else "first-guide"
+        return self.weights.guide(stage, given.observations, self.columns, runner)
+
+    def weighed(self, given: Given, runner: Runner) -> Self:
+        """Judge the screen against negative controls, and all sources against any prior."""
+        controls = run_controls(given, runner)
+        weights = _usual_weights(self.evidence, controls.unresolved)
+        weights = weights._replace(dynamics=weights.dynamics * controls.dynamics_weight)
+        if len(given.observations.prior):
+            weights = stacked(given, self.evidence, controls, weights, runner)
+        return replace(self, weights=weights, controls=controls)
+
+    def ranked(
+        self, given: Given, searches: Mapping[str, Evidence], runner: Runner
+    ) -> tuple[pd.DataFrame, dict[str, MethodResult], dict[str, float]]:
+        """The edges with genes as numbers, the methods' results, and each source's weight."""
+        observations, settings, fitted = given.observations, given.settings, given.fitted
+        assert fitted and self.controls
+        models = {name: one.models for name, one in searches.items() if one.models}
+        allowed = [one.result.estimates.get("merge_weight", 1) for one in models.values()]
+        log_evidence = np.array([one.result.evidence for one in models.values()])
+        log_evidence[np.less(allowed, max(allowed))] = -np.inf
+        hubs = {name: one.hubs for name, one in models.items()}
+        if fitted.screened and (part := self.weights.unvouched):  # it was weighed with the screen's
+            usual = Hubs.estimate(fitted.screened.hubs, settings.dynamics.hub_strength).posterior
+            hubs = {
+                name: one._replace(posterior=(1 - part) * one.posterior + part * usual)
+                for name, one in hubs.items()
+            }
+        methods = {
+            name: MethodColumn(searches[name].column, hubs[name], share)
+            for name, share in zip(models, method_shares(log_evidence), strict=True)
+        }
+        shared = [observations, self.columns, methods, self.controls.calibration, self.weights]
+        pairs = gathered(runner.map("combine", combine, shared, batches(observations.targets)))
+        lags = fitted.dynamics.lags * observations.median_step()
+
+        def table(verdict: Verdict, rows: Array | slice) -> pd.DataFrame:
+            return pd.DataFrame(
+                {
+                    "regulator": observations.regulators[pairs.source[rows]],
+                    "target": pairs.target[rows],
+                    "confidence": verdict.confidence[rows],
+                    "sign": verdict.sign[rows],
+                    "lag": lags[verdict.lag[rows]],
+                }
+            )
+
+        best = np.argsort(-pairs.combined.confidence, kind="stable")[: settings.max_edges]
+        edges = table(pairs.combined, best).astype({"sign": np.int64})
+        edges = edges.assign(
+            selected=select(edges["confidence"].to_numpy(), settings.fdr),
+            **{f"confidence_{name}": one.confidence[best] for name, one in pairs.alone.items()},
+            **{
+                f"evidence_{name}": one[best].astype(float).round(3) + 0
+                for name, one in pairs.terms.items()
+            },
+        )
+        results = {
+            name: replace(one.result, edges=table(pairs.alone[name], slice(None)))
+            for name, one in models.items()
+        }
+        weights = {
+            name: (self.weights.dynamics + self.weights.bare) * one.share.mean()
+            for name, one in methods.items()
+        }
+        return (
+            edges,
+            results,
+            {name: float(one) for name, one in {**weights, **self.weights.sources}.items()},
+        )
+
+
+def _usual_weights(found: Mapping[str, Evidence], unresolved: float) -> Weights:
+    sources = {one.name: np.array(one.weight(unresolved)) for one in SOURCES if one.name in found}
+    return Weights(prod((one.dynamics_weight for one in found.values()), start=1.0), sources)

@@ -1,0 +1,50 @@
+"""Check the dynamics against negative controls: decoys, and hidden common causes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grnray.combine import common_causes
+from grnray.combine.alike import leaders
+from grnray.combine.calibration import Calibration
+from grnray.combine.constants import LEAST_WEIGHT, SURE
+from grnray.combine.decoy_fdr import against_decoys
+from grnray.dynamics import timeline
+from grnray.dynamics.hubs import usual_odds
+from grnray.evidence.source import Given
+from grnray.runtime.work import Runner
+
+
+class Controls(NamedTuple):
+    calibration: Calibration
+    estimates: dict[str, Any]
+    vouched: float = 0.0
+    """The edges by which regulators beat twice the negative controls."""
+    unresolved: float = 0.0
+    """See `Source.weight`."""
+    dynamics_weight: float = 1.0
+
+
+def run_controls(given: Given, runner: Runner) -> Controls:
+    observations, fitted = given.observations, given.fitted
+    assert fitted
+    calibration = Calibration.none(len(observations.regulators))
+    if not fitted.screened:
+        return Controls(calibration, {"against": None})
+    samples = fitted.hyper.sample_weight * len(observations.times)
+    spiked = np.flatnonzero(timeline.has_lone_spike(observations.values))
+    calibration = calibration._replace(samples=samples, spiked=spiked)
+    if given.cells:  # they bring their own null, and decoys would judge only their mean
+        return Controls(calibration, {"against": "cells"})
+    calibration = calibration._replace(leader=leaders(observations, samples))
+    curve, counts = against_decoys(observations, fitted, calibration, given.settings, runner)
+    shared = observations, fitted.dynamics, fitted.lists
+    causes = common_causes.of_targets("common-causes", *shared, runner)
+    left = float(np.clip(curve.of(np.array(SURE)) / usual_odds(len(calibration.leader)), 0, 1))
+    unresolved, weight = max(left, 1 - curve.ceiling), 1 - (1 - LEAST_WEIGHT) * left
+    # Within one sample a level can't be told from a drive, so neither can a cause from an edge.
+    causes = causes._replace(value=(1 - unresolved * fitted.hyper.lag_shares[0]) * causes.value)
+    vouched = max(counts["regulator_edges"] - 2 * counts["decoy_edges"], 0)
+    return Controls(
+        calibration._replace(curve=curve, causes=causes), counts, vouched, unresolved, weight
+    )

@@ -1,0 +1,151 @@
+"""Learn the weights from a prior's own edges (Wolpert 1992), which no source has seen.
+
+They start from those of a run without the prior, and leave them only as far as its edges demand.
+Where decoys vouch for the dynamics, a prior that disagrees is therefore taken to be incomplete.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from grnray.combine import constants
+from grnray.combine.calibration import Calibration
+from grnray.combine.controls import Controls
+from grnray.combine.listing import Listing, table_of
+from grnray.combine.sources import by_prior
+from grnray.combine.weights import Weights
+from grnray.combine.working import in_top, working_shares
+from grnray.data.arrays import Array, stream
+from grnray.data.column import Column
+from grnray.data.records import gathered
+from grnray.data.study import Observations
+from grnray.dynamics.constants import Stream
+from grnray.dynamics.hubs import Hubs, expected_chance, usual_odds
+from grnray.dynamics.regression import batches
+from grnray.dynamics.timeline import evenly
+from grnray.evidence.constants import LANDMARKS
+from grnray.evidence.logistic import Examples, fit_bounded
+from grnray.evidence.profiles import Profiles
+from grnray.evidence.regulons.known import Known
+from grnray.evidence.regulons.reach import Reach
+from grnray.evidence.regulons.reliability import scored_pairs
+from grnray.evidence.source import Evidence, Given
+from grnray.runtime.work import Runner
+from grnray.settings import Settings
+
+
+def stacked(
+    given: Given,
+    evidence: Mapping[str, Evidence],
+    controls: Controls,
+    start: Weights,
+    runner: Runner,
+) -> Weights:
+    observations, fitted, known = given.observations, given.fitted, Known.of(given.observations)
+    assert fitted
+    listing = Listing.of(observations, known)
+    if "regulons" not in evidence or not fitted.screened:
+        # Nothing can be learned. Its working edges are a part of those that any genes have.
+        working = listing.rate(np.ones(1))[known.sources[known.regulon]].sum() / max(
+            2 * len(known.row), 1
+        )
+        coverage = min(working / expected_chance(len(listing.sizes)), constants.MOST_COVERED)
+        return start._replace(listing=listing._replace(coverage=coverage))
+    profiles, columns = (
+        Profiles.of(observations),
+        {name: one.column for name, one in evidence.items()},
+    )
+    reach = Reach.of(observations, profiles, known).log_chance(profiles, observations.targets)
+    genes = evenly(known.genes, max(constants.TESTED_PAIRS // len(known.sources), LANDMARKS))
+    hubs = Hubs.estimate(fitted.screened.hubs, given.settings.dynamics.hub_strength)
+    shared = [observations, columns, fitted.screened.column, hubs, controls.calibration]
+    kinds = gathered(runner.map("weigh", _kinds, shared, batches(genes)))["kinds"]
+    stack = _Stack(given, genes, kinds, start)
+    listing = stack.with_floors(listing._replace(log_reach=reach))
+    return stack.fit(listing, controls.vouched, evidence["regulons"].estimates["reliability"])
+
+
+def _kinds(
+    observations: Observations,
+    columns: Mapping[str, Column],
+    screen: Column,
+    hubs: Hubs,
+    calibration: Calibration,
+    settings: Settings,
+    genes: Array,
+) -> dict[str, Array]:
+    """A task. [gene, regulon, kind]: the dynamics' two terms, and then each other source."""
+    rows, count = observations.targets.searchsorted(genes), len(observations.regulators)
+    dynamics = calibration.terms(observations, genes, screen.rows(rows), hubs)
+    kinds = [*dynamics, *(one.rows(rows).dense(count) for one in columns.values())]
+    return {"kinds": np.stack(kinds, axis=-1, dtype=np.float32)[:, Known.of(observations).sources]}
+
+
+class _Stack:
+    """The regressions of the listing on the size and the `kinds`, over some known `genes`."""
+
+    def __init__(self, given: Given, genes: Array, kinds: Array, start: Weights) -> None:
+        observations, known = given.observations, Known.of(given.observations)
+        self.given, self.genes, self.kinds, self.sources = given, genes, kinds, known.sources
+        self.names, self.pairs = list(start.sources), scored_pairs(observations, known, genes)
+        self.listed = table_of(observations, genes, observations.prior[:, 2]) > 0
+        usual = usual_odds(len(observations.regulators))
+        self.mean = np.array([usual, 0, start.dynamics, 0, *start.sources.values()])
+        self.spread, self.most = np.full((2, len(self.mean)), [[constants.SOURCE_SPREAD], [np.inf]])
+        self.spread[[0, 2]], self.most[1] = (
+            (constants.INTERCEPT_SPREAD, constants.DYNAMICS_SPREAD),
+            1,
+        )
+
+    def with_floors(self, listing: Listing) -> Listing:
+        """A regression without floors ranks each regulon's pairs, which shows its working share."""
+        plain = fit_bounded(self._examples(listing)[0], self.mean, self.spread, self.most)
+        own = self.listed[:, self.sources]
+        exceeds = in_top(self.kinds @ plain.weights[2:], own, listing.propensity[self.genes])
+        grades = table_of(self.given.observations, self.genes, listing.grades)[:, self.sources]
+        tested = np.nonzero(own & self.pairs)
+        edges = self.sources[tested[1]], exceeds[tested], grades[tested]
+        working, slope = working_shares(*edges, len(listing.sizes))
+        return listing._replace(working=working, grade_slope=slope)
+
+    def fit(self, listing: Listing, vouched: float, reliability: float) -> Weights:
+        (examples, floor), spread = self._examples(listing), self.spread.copy()
+        doubt = 1 / (1 + vouched / constants.VOUCHING_EDGES)
+        spread[[0, 2, 3]] *= np.sqrt(doubt)
+        coverages = np.array(constants.COVERAGES)
+        fits = [
+            fit_bounded(examples, self.mean, spread, self.most, floor + (1 - floor) * one, floor)
+            for one in coverages
+        ]
+        power = np.dot(constants.COVERAGE_POWER, [1, doubt * examples.listed.sum()])
+        favour = reliability * power * np.log(coverages)
+        best = np.argmax([fit.log_posterior for fit in fits] + favour)
+        intercept, size, dynamics, bare, *others = fits[best].weights
+        sources = dict(zip(self.names, others, strict=True))
+        dilution = max(sources["regulons"], 1)
+        listing = listing._replace(
+            coverage=coverages[best],
+            intercept=intercept - self.mean[0],
+            size_weight=size,
+            dilution=dilution,
+        )
+        sources |= {name: sources[name] / dilution for name in by_prior(sources)}
+        diluted, rest = dynamics * doubt / dilution, dynamics * (1 - doubt)
+        return Weights(
+            diluted + rest, sources, listing, diluted / (diluted + rest + 1e-9), bare / dilution
+        )
+
+    def _examples(self, listing: Listing) -> tuple[Examples, Array]:
+        """Also return each one's floor."""
+        size, floor, listed = (
+            one[:, self.sources][self.pairs]
+            for one in (
+                listing.size(self.listed),
+                listing.floor(self.genes, self.listed),
+                self.listed,
+            )
+        )
+        kinds, rng = self.kinds[self.pairs], stream(self.given.settings.seed, Stream.REGULONS)
+        rough = self.mean[0] + size + np.maximum(kinds, 0) @ self.mean[2:]
+        drawn = Examples.drawn(np.column_stack([size, kinds, floor]), listed, rough, rng)
+        return drawn._replace(evidence=drawn.evidence[:, :-1]), drawn.evidence[:, -1]

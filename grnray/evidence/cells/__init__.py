@@ -1,0 +1,1 @@
+"""Matched cells as a source of evidence."""

@@ -1,0 +1,108 @@
+"""The stages of one inference, from a plan to its result."""
+
+import platform
+from dataclasses import replace
+from functools import partial
+from importlib import metadata
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from grnray import __version__
+from grnray.combine import summary
+from grnray.combine.combiner import Combiner
+from grnray.combine.merge import merge
+from grnray.data.activities import RegulatorActivities
+from grnray.data.method_result import MethodResult
+from grnray.data.result import Result
+from grnray.dynamics.fit.estimate import estimate, screen_targets
+from grnray.dynamics.fit.fitted import Fitted
+from grnray.dynamics.fit.hyperparameters import Hyperparameters
+from grnray.evidence.source import Given
+from grnray.methods.plain import fit as plain
+from grnray.run import remarks
+from grnray.run.columns import for_users
+from grnray.run.plan import Plan
+from grnray.runtime.cluster.packages import NEEDED
+from grnray.runtime.progress import Progress
+from grnray.runtime.scheduler import Scheduler
+from grnray.runtime.together import together
+from grnray.runtime.work import Runner
+
+
+class _Inferred(NamedTuple):
+    edges: pd.DataFrame
+    methods: dict[str, MethodResult]
+    estimates: dict[str, Any]
+    notes: list[str]
+    activities: RegulatorActivities | None = None
+
+
+def infer_with(plan: Plan, runner: Scheduler, progress: Progress) -> Result:
+    if not all(method.compiled() for method in plan.methods):
+        progress.say("A first run compiles its kernels, which takes about half a minute.")
+    study = plan.study
+    found = _combined(plan, runner, progress) if plan.needs_fit else _as_published(plan, runner)
+    packages = {name: metadata.version(name) for name in (*NEEDED, "ray")}
+    record = {
+        "versions": {"grnray": __version__, "python": platform.python_version()} | packages,
+        **plan.identity(),
+        "seed": plan.settings.seed,
+        "data": study.summary,
+        "notes": [*study.notes, *found.notes],
+        "estimates": found.estimates | {name: one.estimates for name, one in found.methods.items()},
+    }
+    edges = for_users(found.edges, study)
+    return Result(edges, replace(study, cells=None), found.methods, record, found.activities)
+
+
+def _as_published(plan: Plan, runner: Scheduler) -> _Inferred:
+    observations, settings = plan.study.observations, plan.settings
+    jobs = [partial(method.infer, observations, settings) for method in plan.methods]
+    results = dict(zip((one.name for one in plan.methods), together(runner, jobs), strict=True))
+    return _Inferred(merge(observations, results, settings.max_edges), results, {}, [])
+
+
+def _combined(plan: Plan, runner: Scheduler, progress: Progress) -> _Inferred:
+    given, combiner = prepared(plan, runner)
+    assert given.fitted and combiner.controls
+    alike = remarks.alike(plan.study, combiner.controls.calibration.leader)
+    estimates = given.fitted.estimates | summary.estimates(combiner, given) | {"alike": alike}
+    notes = [*given.fitted.notes, *summary.notes(estimates), *remarks.on_alike(alike)]
+    for note in notes:
+        progress.say(note)
+    jobs = [partial(method.evidence, given) for method in plan.methods]
+    searches = {}
+    for method, found in zip(plan.methods, together(runner, jobs), strict=True):
+        assert found and found.models
+        if given.fitted.dynamics.plain and method.name != "fcm":
+            found.models.result.estimates["merge_weight"] = 0.0
+        searches[method.name] = found
+    edges, results, weights = combiner.ranked(given, searches, runner)
+    for note in remarks.on_selection(given.observations, edges, estimates):
+        progress.say(note)
+        notes.append(note)
+    record = {"dynamics": estimates, "weights": weights}
+    return _Inferred(edges, results, record, notes, given.fitted.activities)
+
+
+def prepared(plan: Plan, runner: Runner) -> tuple[Given, Combiner]:
+    """All that comes before the methods: the other sources, the fit, and their weights."""
+    given = Given(plan.study.observations, plan.settings, plan.study.cells)
+    combiner = Combiner.of(given, runner)
+    fitted = fit_dynamics(given, combiner, runner)
+    combiner = combiner.weighed(replace(given, fitted=fitted), runner)
+    dynamics = replace(fitted.dynamics, guide=combiner.guide(given, runner))
+    return replace(given, fitted=replace(fitted, dynamics=dynamics)), combiner
+
+
+def fit_dynamics(given: Given, combiner: Combiner, runner: Runner) -> Fitted:
+    """The general model, unless the plain map is asked for or explains the data better."""
+    observations, settings = given.observations, given.settings
+    if settings.dynamics.plain is True:
+        return plain.fit_map(observations, Hyperparameters.initial(observations, settings), runner)
+    guide = combiner.guide(given, runner)
+    general = estimate(observations, guide, combiner.activities, settings, runner)
+    if plain.wins(observations, general, settings):
+        return plain.fit_map(observations, general.hyper, runner)
+    return screen_targets(observations, general, settings, runner)
