@@ -67,7 +67,7 @@ class DataSettings(Section):
     decimal: Literal["auto", "point", "comma"] = "auto"
     """The decimal mark, for a table in which `1,234` could be read both ways."""
     worksheet: str | None = None
-    """The sheet of the expression workbook, if several hold data."""
+    """The sheet of the expression workbook, or the table of an R file, if there are several."""
     layer: str | None = None
     """The layer of an AnnData object to read instead of `X`, or `raw`."""
     prior_numbers: Annotated[Literal["auto", "scores", "p-values"], Needs("prior")] = "auto"

@@ -6,6 +6,7 @@ import io
 import lzma
 import os
 import re
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
 import chardet
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -24,10 +26,11 @@ from grnray.storage.location import Location
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"]
 _WESTERN = ["cp1252", "mac-roman"]
 """Those of Excel in the West. With every other one allowed, a lone `ö` may turn Chinese."""
-_FORMATS = "CSV, TSV, Excel, Parquet, Arrow or h5ad"
+_FORMATS = "CSV, TSV, Excel, Parquet, Arrow, R data or h5ad"
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _COLUMNAR = (b"PAR1\x15", b"ARROW1\0", b"\xff\xff\xff\xff")
+_R = (b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"X\n\0\0\0")
 HDF5 = b"\x89HDF"
 
 
@@ -72,7 +75,7 @@ def load(source: Any, what: str, encoding: str | None = None) -> Source:
         if content.startswith(start):
             with decoding(name, module.__name__), module.open(io.BytesIO(content)) as file:
                 content = _expand(name, file)
-    if content.startswith((*_WORKBOOK, *_COLUMNAR, HDF5)):
+    if content.startswith((*_WORKBOOK, *_COLUMNAR, *_R, HDF5)):
         return Source(name, content)
     allowed = _UNICODE + ([encoding] if encoding else _WESTERN)
     with decoding(name, "text"):
@@ -144,7 +147,52 @@ def to_cells(name: str, content: Any, separators: str, worksheet: str | None) ->
         return cells.from_rows(name, _worksheet(name, content, worksheet))
     if content.startswith(_COLUMNAR):
         return cells.from_frame(name, _columnar(name, content))
+    if content.startswith(_R):
+        tables = r_tables(name, content)
+        return cells.from_frame(name, tables[_choose(name, list(tables), worksheet, "table")])
     raise InputError(f"{name} is not a table. Save it as CSV, TSV, Excel, Parquet or Arrow.")
+
+
+def r_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
+    """The data frames, matrices and vectors of a loaded .rda or .rds file, by their names."""
+    import rdata
+
+    with decoding(name, "R", Exception), warnings.catch_warnings(action="ignore"):
+        suffix = ".rda" if content.startswith(b"RD") else ".rds"
+        found = rdata.conversion.convert(rdata.parser.parse_data(content, extension=suffix))
+    if not (tables := dict(_r_frames("table", found))):
+        raise InputError(
+            f"{name} holds an R object that is no data frame or matrix. In R, take out its table, "
+            "as with assay(x), colData(x) or as.matrix(x), and save that. Save cells as h5ad."
+        )
+    return tables
+
+
+def _r_frames(key: str, found: Any) -> Iterator[tuple[str, pd.DataFrame]]:
+    if isinstance(found, dict):
+        for inner, one in found.items():
+            yield from _r_frames(str(inner), one)
+    elif isinstance(found, pd.DataFrame):
+        counted = found.index.equals(pd.RangeIndex(1, len(found) + 1))
+        yield key, found.reset_index(drop=True) if counted else found
+    elif hasattr(found, "to_pandas") and found.ndim <= 2:  # a matrix or a vector with names
+        frame = pd.DataFrame(found.to_pandas())
+        yield key, frame.rename_axis(index=None, columns=None)
+    elif isinstance(found, np.ndarray) and found.ndim == 1 and found.dtype.kind in "UO":
+        yield key, pd.DataFrame({"name": found})
+
+
+def _choose(name: str, names: list[str], wanted: str | None, kind: str) -> str:
+    """Which of a file's sheets or tables to read."""
+    if wanted is not None and wanted not in names:
+        raise InputError(f"{name} has no {kind} {quote(wanted)}. It has {some(names, 20)}.")
+    if wanted is None and len(names) > 1:
+        raise InputError(
+            f"{name} has data on several {kind}s: {some(names)}. Save the one that you mean as a "
+            "file of its own or, for the expression table, choose it with "
+            "--set data.worksheet=NAME."
+        )
+    return wanted or names[0]
 
 
 def _columnar(name: str, content: bytes) -> pd.DataFrame:
@@ -176,20 +224,14 @@ def _worksheet(name: str, content: bytes, wanted: str | None) -> list[list[Any]]
         if content.startswith(b"PK"):
             _check_workbook(name, zipfile.ZipFile(io.BytesIO(content)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        if wanted is not None and wanted not in book.sheet_names:
-            raise InputError(
-                f"{name} has no sheet {quote(wanted)}. It has {some(book.sheet_names, 20)}."
-            )
-        names = book.sheet_names if wanted is None else [wanted]
+        names = book.sheet_names
+        if wanted is not None:
+            names = [_choose(name, names, wanted, "sheet")]
         sheets = (book.get_sheet_by_name(one, load_merged_cells=False) for one in names)
         filled = [sheet for sheet in sheets if sheet.height]
         filled = [sheet for sheet in filled if sheet.width > 1] or filled  # the rest are remarks
-        if len(filled) > 1:
-            raise InputError(
-                f"{name} has data on several sheets: {some(sheet.name for sheet in filled)}. "
-                "Save the one that you mean as a file of its own or, for the expression table, "
-                "choose it with --set data.worksheet=NAME."
-            )
+        if filled:
+            _choose(name, [sheet.name for sheet in filled], None, "sheet")
         return filled[0].to_python(skip_empty_area=False) if filled else []
 
 
