@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 from grnray.data.arrays import Array
 
+CONTROLS = "control"
+"""The condition of cells whose guides target no gene. It is untreated."""
+
 
 class CellLevels(NamedTuple):
     """The normalised levels of some genes: `values` − `offsets`[`batch`]."""

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from grnray.data.arrays import Array
-from grnray.data.cells import CellLevels, MatchedCells, Step
+from grnray.data.cells import CONTROLS, CellLevels, MatchedCells, Step
 from grnray.data.expression import Expression
 from grnray.data.study import Observations, Study
 from grnray.errors import InputError
@@ -38,11 +38,14 @@ def with_cells(study: Study, pooled: Expression) -> Study:
         inputs,
         [*steps(cells, courses)] if cells.ordered else None,
     )
+    treated = observations.treated.copy()
+    if any(pooled.knockouts) or any(pooled.overexpressed):
+        treated[[n for n, one in enumerate(pooled.series) if one.condition == CONTROLS]] = False
     observations = replace(
         observations,
         variance=_variance(levels, sample)[:, [*points, *pooled.steady_states]],
         # Pseudotime has no start of a treatment, and an input is the treatment itself.
-        treated=observations.treated & (cells.ticks is None and not len(inputs)),
+        treated=treated & (cells.ticks is None and not len(inputs)),
     )
     summary = study.summary | {"cells": len(matched.used), "ordered": cells.ordered}
     return replace(study, observations=observations, summary=summary, cells=matched)

@@ -182,7 +182,7 @@ def _pooled(
     notes = [f"Pooled {count(int((sample >= 0).sum()), 'cell')} into {what}.", *found.notes]
     if unused := [data.cells[cell] for cell in np.flatnonzero(sample < 0).tolist()]:
         notes.append(
-            f"Set aside {count(len(unused), 'cell')} without a time, a lineage or counts: "
+            f"Set aside {count(len(unused), 'cell')} without a time, a lineage, a guide or counts: "
             f"{some(unused)}."
         )
     return Expression(

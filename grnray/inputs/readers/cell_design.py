@@ -1,6 +1,7 @@
 """Where each cell lies: its time or pseudotime, its lineage and its condition."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from grnray.data.arrays import Array
+from grnray.data.cells import CONTROLS
 from grnray.data.expression import Expression
 from grnray.data.wording import quote, some
 from grnray.errors import InputError
@@ -26,12 +28,44 @@ MOST_LINEAGES = 50
 
 _LINEAGE = re.compile(r"(lineage|branch)( ?(id|name|label))?")
 _WEIGHT = re.compile(r"weight|prob", re.I)
+_GUIDE = re.compile(
+    r"perturbations?|gene|target|((target(ed)?|guide|s?grna|perturbed|ko) gene|"
+    r"(gene|guide|s?grna) target)s?( (name|symbol))?"
+)
 _IDENTITY = re.compile(r"cell ?type")
 """What a cell is changes along its course, so that is no condition."""
 
 
 def is_lineage(heading: str) -> bool:
     return bool(_LINEAGE.fullmatch(headings.plain(heading)))
+
+
+def is_guide(heading: str) -> bool:
+    return bool(_GUIDE.fullmatch(headings.plain(heading)))
+
+
+def _roles(sheet: Table, genes: Sequence[str]) -> list[str]:
+    """The guides' genes are knockouts. A `perturbation` may be a drug, so it must name genes."""
+    header, known = sheet[0].texts(), {gene.casefold() for gene in genes}
+    roles = [headings.role(heading) for heading in header]
+    for column in sorted(range(sheet.width), key=lambda n: " " not in headings.plain(header[n])):
+        if is_guide(header[column]):
+            named = {
+                g.casefold() for one in sheet[1:, column].factorize()[1] for g in traits.split(one)
+            }
+            if " " in headings.plain(header[column]) or named & known:
+                roles[column] = "" if "knockouts" in roles else "knockouts"
+    return roles
+
+
+def _has_controls(cells: Table) -> bool:
+    return any(traits.CONTROL.fullmatch(headings.plain(one)) for one in cells.factorize()[1])
+
+
+def _unassigned(sheet: Table, roles: list[str]) -> Array:
+    """[cell]: whether no guide was found in it. Where controls are named, a blank is none."""
+    guides = sheet[1:, [n for n, role in enumerate(roles) if role in traits.ROLES[1:]]]
+    return (guides.kinds < NUMBER).all(1) & _has_controls(guides)
 
 
 def along_pseudotime(
@@ -60,18 +94,21 @@ def along_pseudotime(
     own = values[np.arange(len(values)), np.isfinite(values).argmax(axis=1)]
     time = own + (weights * np.nan_to_num(values - own[:, None])).sum(axis=1)
     time[total == 0] = np.nan
-    condition = _conditions(sheet, settings, time) if sheet else [""] * len(time)
+    roles, condition = _roles(sheet, data.genes) if sheet else [], [""] * len(time)
+    if sheet:
+        time[_unassigned(sheet, roles)] = np.nan
+        condition = _conditions(sheet, roles, settings, time)
     codes, conditions = pd.factorize(np.array(condition, object), sort=True)
     trajectory = Trajectory(time, weights, codes)
     data, notes = _with_batches(data, sheet, time)
     pooled = pool_trajectory(data, trajectory, names, list(conditions))
-    return _finished(pooled, sheet, settings.time_unit or "", f"{how}.", *notes)
+    return _finished(pooled, sheet, roles, settings.time_unit or "", f"{how}.", *notes)
 
 
 def at_times(data: CellData, sheet: Table, settings: DataSettings) -> Expression:
     """Cells that were caught at known times, from a sheet with a row for each."""
     header = sheet[0].texts()
-    roles = [headings.role(heading) for heading in header]
+    roles = _roles(sheet, data.genes)
     if (column := columns.find_time(sheet, roles, settings)) is None:
         raise InputError(
             f"Found no times among the columns of {sheet.name}: {some(header, 12)}. Name the one "
@@ -82,15 +119,20 @@ def at_times(data: CellData, sheet: Table, settings: DataSettings) -> Expression
     given = columns.read_times(sheet[1:, column], np.zeros(len(sheet) - 1, int), settings)
     given = columns.with_units(given, sheet[1:, roles.index("unit")]) if "unit" in roles else given
     numbers, unit = in_one_unit(sheet.name, given, settings.time_unit or unit_in(header[column]))
-    time = np.array(numbers, float)
+    time = np.where(_unassigned(sheet, roles), np.nan, np.array(numbers, float))
     timed, note = ~np.isnan(time), f"Took the times from {quote(header[column])}."
-    frame = pd.DataFrame({"condition": _conditions(sheet, settings, time), "replicate": ""})
+    frame = pd.DataFrame({"condition": _conditions(sheet, roles, settings, time), "replicate": ""})
     data, notes = _with_batches(data, sheet, time)
     if len(np.unique(time[timed])) * LEAST_CELLS > timed.sum():  # each cell has a time of its own
         codes, conditions = pd.factorize(frame["condition"], sort=True)
         trajectory = Trajectory(time, np.ones((len(time), 1)), codes)
         return _finished(
-            pool_trajectory(data, trajectory, ["cells"], [*conditions]), sheet, unit, note, *notes
+            pool_trajectory(data, trajectory, ["cells"], [*conditions]),
+            sheet,
+            roles,
+            unit,
+            note,
+            *notes,
         )
     if settings.replicate_column:
         place = headings.require(sheet, settings.replicate_column, "--replicate-column")
@@ -112,7 +154,7 @@ def at_times(data: CellData, sheet: Table, settings: DataSettings) -> Expression
     sample = groups.ngroup().fillna(-1).to_numpy(int)
     pooled = pool_snapshots(data, sample, names, design.series)
     pooled = replace(pooled, steady_states=tuple(design.steady_states))
-    return _finished(pooled, sheet, unit, note, *notes, *design.notes)
+    return _finished(pooled, sheet, roles, unit, note, *notes, *design.notes)
 
 
 def split_file(table: Table, settings: DataSettings) -> tuple[Table, Table | None]:
@@ -156,9 +198,8 @@ def _weights(table: Table) -> tuple[Array, list[str]]:
     return 1.0 * (codes[:, None] == np.arange(min(len(labels), MOST_LINEAGES))), list(labels)
 
 
-def _conditions(sheet: Table, settings: DataSettings, time: Array) -> list[str]:
+def _conditions(sheet: Table, roles: list[str], settings: DataSettings, time: Array) -> list[str]:
     header, used = sheet[0].texts(), ~np.isnan(time)
-    roles = [headings.role(heading) for heading in header]
     named = [
         headings.require(sheet, one, "--condition-column") for one in settings.condition_column
     ]
@@ -170,7 +211,10 @@ def _conditions(sheet: Table, settings: DataSettings, time: Array) -> list[str]:
         and heading not in settings.lineage
         and _run_side_by_side(sheet[1:, n][used].factorize()[0], time[used])
     ]
-    return traits.with_strains(columns.join(sheet, tuple(named or found), used), sheet, roles)
+    guides = [n for n, role in enumerate(roles) if role in traits.ROLES[1:]]
+    plain = CONTROLS if _has_controls(sheet[1:, guides]) else "WT"
+    joined = columns.join(sheet, tuple(n for n in named or found if n not in guides), used)
+    return traits.with_strains(joined, sheet, roles, plain)
 
 
 def _with_batches(data: CellData, sheet: Table | None, time: Array) -> tuple[CellData, list[str]]:
@@ -202,12 +246,14 @@ def _run_side_by_side(label: Array, time: Array) -> bool:
     return bool(at_a_time > at_all / 4)
 
 
-def _finished(pooled: Expression, sheet: Table | None, unit: str, *notes: str) -> Expression:
+def _finished(
+    pooled: Expression, sheet: Table | None, roles: list[str], unit: str, *notes: str
+) -> Expression:
     """Add the unit, and the genes that are altered in each sample's cells."""
     assert pooled.cells
     altered: dict[str, Any] = {}
     if sheet:
         rows = [0, *(pooled.cells.members[sample][0] + 1 for sample in pooled.samples)]
-        altered = traits.read_traits(sheet[rows], [headings.role(one) for one in sheet[0].texts()])
+        altered = traits.read_traits(sheet[rows], roles)
         altered.pop("batches", None)  # a sample's cells may come from several
     return replace(pooled, time_unit=unit, notes=(*notes, *pooled.notes), **altered)

@@ -22,7 +22,7 @@ _ROLES = {
     "replicate": r"((bio(logical)?|tech(nical)?) ?)?"
     r"(replicates?|repl?|repeat|subject|donor|patient|individual|animal|mouse)" + _ID,
     "batch": r"([a-z]+ )?(batch|plate|lane|flow ?cell|slide|run|block|date)" + _ID,
-    "knockouts": r"(knock ?outs?|knocked out)( genes?)?",
+    "knockouts": r"knock(ed)? ?(out|down)s?( genes?)?",
     "overexpressed": r"over ?express(ed|ion)( genes?)?",
     "sample": r"(samples?|library|array|cond ?name)" + _ID,
     "cell": r"(cells?|(cell ?)?barcodes?)" + _ID,

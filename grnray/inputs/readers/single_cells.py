@@ -136,7 +136,7 @@ def _describes(heading: str, wanted: list[str], settings: DataSettings, *, genes
         return True
     if cell_design.is_lineage(heading) or headings.is_pseudotime(heading):
         return True
-    return not genes and bool(headings.role(heading))
+    return not genes and bool(headings.role(heading) or cell_design.is_guide(heading))
 
 
 def _obs(data: Annotated, wanted: list[str], settings: DataSettings) -> Table:

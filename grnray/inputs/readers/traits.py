@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from typing import Any
 
 from grnray.inputs.readers import headings
@@ -10,7 +11,13 @@ from grnray.inputs.readers.table import Table
 
 ROLES = ("batch", "knockouts", "overexpressed")
 
-_UNALTERED = ("wt", "wild type", "wildtype", "control", "no", "false", "0")
+CONTROL = re.compile(
+    r"((neg(ative)?|sg|si|sh) ?)?(c(on)?tro?l|no(n|t)? ?target(ing)?|ntc?|aavs1|scr(ambled?)?|"
+    r"safe ?(harbou?r|targeting)|unperturbed)( ?(control|guide))?( ?\d+| \w+)?"
+)
+"""What a guide or a hairpin without a target is called."""
+
+_UNALTERED = ("wt", "wild type", "wildtype", "no", "false", "0")
 _UNNAMED = ("yes", "true", "1")
 
 
@@ -21,7 +28,9 @@ def read_traits(table: Table, roles: list[str]) -> dict[str, Any]:
         if role == "batch" and is_batch(table[0, column].text()):
             traits["batches"] = tuple(_texts(table[1:, column]))
         elif role in ROLES[1:]:
-            traits[role] = tuple(_genes(text) for text in _texts(table[1:, column]))
+            genes = map(_genes, _texts(table[1:, column]))
+            others = traits.get(role, [()] * (len(table) - 1))
+            traits[role] = tuple(own + more for own, more in zip(genes, others, strict=True))
     return traits
 
 
@@ -30,19 +39,21 @@ def is_batch(heading: str) -> bool:
     return headings.role(heading) == "batch" and "batch" in heading.casefold()
 
 
-def with_strains(conditions: list[str], table: Table, roles: list[str]) -> list[str]:
-    """Split each condition whose samples differ in their altered genes."""
+def with_strains(
+    conditions: list[str], table: Table, roles: list[str], plain: str = "WT"
+) -> list[str]:
+    """Split each condition whose samples differ in their altered genes. `plain` have none."""
     strains = [""] * len(conditions)
     for column, role in enumerate(roles):
         if role in ROLES[1:]:
             for row, text in enumerate(_texts(table[1:, column])):
-                if genes := "+".join(sorted(_split(text))):
+                if genes := "+".join(sorted(split(text))):
                     strains[row] += f"_{genes}{'_OE' * (role == 'overexpressed')}"
     seen = defaultdict(set)
     for condition, strain in zip(conditions, strains, strict=True):
         seen[condition].add(strain.casefold())
     return [
-        (condition + strain).lstrip("_") or "WT" if len(seen[condition]) > 1 else condition
+        (condition + strain).lstrip("_") or plain if len(seen[condition]) > 1 else condition
         for condition, strain in zip(conditions, strains, strict=True)
     ]
 
@@ -52,11 +63,13 @@ def _texts(cells: Table) -> list[str]:
     return [text if there else "" for text, there in zip(cells.texts(), given, strict=True)]
 
 
-def _split(text: str) -> list[str]:
-    if headings.plain(text) in _UNALTERED:
-        return []
-    return list(dict.fromkeys(filter(None, map(str.strip, re.split(r"[,;]", text)))))
+@lru_cache(2**16)
+def split(text: str) -> tuple[str, ...]:
+    """The genes in `A`, `A; B` or `A+ctrl`."""
+    names = dict.fromkeys(map(str.strip, re.split(r"[,;|]|(?<=\w)\s*\+(?=\s*\w)", text)))
+    words = {name: headings.plain(name) for name in names if name}
+    return tuple(n for n, w in words.items() if w not in _UNALTERED and not CONTROL.fullmatch(w))
 
 
 def _genes(text: str) -> tuple[str, ...]:
-    return () if text.casefold() in _UNNAMED else tuple(_split(text))
+    return () if text.casefold() in _UNNAMED else split(text)
