@@ -65,7 +65,7 @@ def _has_controls(cells: Table) -> bool:
 def _unassigned(sheet: Table, roles: list[str]) -> Array:
     """[cell]: whether no guide was found in it. Where controls are named, a blank is none."""
     guides = sheet[1:, [n for n, role in enumerate(roles) if role in traits.ROLES[1:]]]
-    return (guides.kinds < NUMBER).all(1) & _has_controls(guides)
+    return np.asarray((guides.kinds < NUMBER).all(1) & _has_controls(guides))
 
 
 def along_pseudotime(
