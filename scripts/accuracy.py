@@ -9,7 +9,7 @@ its files. Without a PART, the main table and the calibration are printed.
 import argparse
 from pathlib import Path
 
-from scripts.checks import drivers, evidence, networks, real, robustness
+from scripts.checks import drivers, evidence, knockouts, networks, real, robustness
 from scripts.checks.runs import Bench
 
 PARTS = {
@@ -31,10 +31,13 @@ PARTS = {
     "maps": robustness.maps,
     "missing": evidence.missing,
     "knockouts": evidence.knockouts,
+    "measured-knockouts": knockouts.measured,
+    "unseen-knockouts": knockouts.unseen,
     "prior": evidence.prior,
     "heldout": real.heldout,
     "prior-parts": real.prior_parts,
-    "motifs": real.motifs,
+    "acting": real.acting,
+    "noisy-priors": real.noisy_priors,
     "unaided": real.unaided,
     "drivers": drivers.known,
     "shuffled-drivers": drivers.shuffled,

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from grnray.analysis import agreement, knockout_screen
 from grnray.analysis.conditions import Condition, find_condition
 from grnray.analysis.constants import LEAST_CHANGE, LIKELY, LOG_KNOCKOUT
 from grnray.analysis.counterfactual import departures
 from grnray.analysis.support import path_support
-from grnray.data.arrays import Array
+from grnray.data.arrays import Array, row_means
 from grnray.data.method_result import MethodResult, merge_weights
 from grnray.data.result import Result
 from grnray.data.study import Study
@@ -36,6 +37,7 @@ def predict(
     overexpress: str | Sequence[str] | None = None,
     level: float | None = None,
     condition: str | None = None,
+    screen: bool = False,
 ) -> pd.DataFrame:
     """Hold some genes, given as a list or separated by commas, and see how the others change.
 
@@ -55,11 +57,29 @@ def predict(
     - `settled`: the share of the models in which the gene came to rest. In the others it kept
       oscillating or drifting.
     - `support`: the product of the confidences on the surest path of selected edges to the gene.
+    - `basis`: where `change` comes from. `measured` if the data hold this very intervention, and
+      `support` is then the chance that the gene changed. `edge` where the models would move a
+      selected target against its edge or not at all. Otherwise `models`.
+    - `via`: the regulator whose path outweighs a direct edge, if one does.
 
     `attrs["levels"]` has the level at which each gene was held, and `attrs["level"]` the first.
+
+    With `screen`, every regulator is knocked out in turn, by the edges and their confidences. It
+    has a row for each `condition` or lineage, or for the one named:
+
+    - `along`: the share of the response that its loss adds, or takes away if negative. The lowest
+      is first.
+    - `off`: how far it moves the genes in other directions, in the same unit.
+    - `targets`: the number that it is expected to have, and `support` the confidence of its best.
     """
+    if screen:
+        if knockout or overexpress or level is not None:
+            raise InputError(
+                "--screen knocks out every regulator in turn, so name no gene or level."
+            )
+        return knockout_screen.screen(network, condition)
     study, observations = network.study, network.study.observations
-    held, times = _held(study, knockout, overexpress, level), None
+    (held, directions), times, chosen = _held(study, knockout, overexpress, level), None, None
     if condition is None:
         outcomes = {name: _at_rest(one, held) for name, one in network.methods.items()}
     else:
@@ -69,6 +89,29 @@ def predict(
             name: _under(study, one, held, chosen, times) for name, one in network.methods.items()
         }
     columns = _summarise(network, outcomes, path_support(network, list(held)))
+    basis, via = (
+        np.full(columns["change"].shape, "models", object),
+        np.full(columns["change"].shape, -1),
+    )
+    deviation = np.ma.masked_invalid(observations.values).std(axis=1).filled(np.nan)[:, None]
+    if "weights" in network.run["estimates"]:  # results without them predict as they were released
+        found = agreement.measured(observations, directions, times) if level is None else None
+        name, effect = "measured" if found else "edge", columns["change"] / deviation
+        found = found or agreement.by_edges(
+            network, directions, chosen, columns["baseline"], effect
+        )
+        replaced, via = ~np.isnan(found.change), found.via
+        change = np.where(replaced, found.change, columns["change"])
+        columns["change"] = agreement.within_range(observations, columns["baseline"], change)
+        basis[replaced] = name
+        for column in ("agreement", "support"):
+            columns[column] = np.where(replaced, found.chance, columns[column])
+    columns["effect"] = columns["change"] / deviation
+    noise = _noise(network)[:, None] * (basis != "measured")
+    listed = np.abs(columns["change"]) >= np.maximum(LEAST_CHANGE * deviation, noise)
+    listed &= np.minimum(columns["agreement"], columns["support"]).round(9) >= LIKELY
+    columns["direction"] = np.where(listed, np.where(columns["change"] > 0, "up", "down"), "none")
+    columns |= {"basis": basis, "via": np.array([*study.genes, ""], object)[via]}
     shown = np.setdiff1d(observations.targets, list(held))
     shown = shown[np.argsort(-np.abs(columns["effect"][shown]).max(axis=1), kind="stable")]
     table = pd.DataFrame({name: column[shown].ravel() for name, column in columns.items()})
@@ -85,7 +128,8 @@ def _held(
     knockout: str | Sequence[str] | None,
     overexpress: str | Sequence[str] | None,
     level: float | None,
-) -> dict[int, float]:
+) -> tuple[dict[int, float], dict[int, int]]:
+    """Each gene's level, and its direction."""
     lowered, raised = _regulators(study, knockout), _regulators(study, overexpress)
     if not lowered and not raised:
         raise InputError("Name a gene, with --knockout or --overexpress.")
@@ -93,7 +137,11 @@ def _held(
         raise InputError(f"{study.genes[both[0]]!r} can't be both knocked out and overexpressed.")
     if lowered and raised and level is not None:
         raise InputError("--level is one value for all: use it with --knockout or --overexpress.")
-    return {gene: _level(study, gene, gene in lowered, level) for gene in lowered + raised}
+    levels = {gene: _level(study, gene, gene in lowered, level) for gene in lowered + raised}
+    if level is None:
+        return levels, {gene: -1 if gene in lowered else 1 for gene in levels}
+    usual = row_means(study.observations.values, UNMEASURED_LEVEL)
+    return levels, {gene: -1 if level < usual[gene] else 1 for gene in levels}
 
 
 def _regulators(study: Study, given: str | Sequence[str] | None) -> list[int]:
@@ -166,18 +214,14 @@ def _summarise(network: Result, outcomes: dict[str, Outcome], support: Array) ->
 
     change = mean(members)
     deviation = np.ma.masked_invalid(study.observations.values).std(axis=1).filled(np.nan)[:, None]
-    effect = change / deviation
-    agreement = mean(members * np.sign(change) >= LEAST_CHANGE * deviation)
-    listed = np.abs(change) >= np.maximum(LEAST_CHANGE * deviation, _noise(network)[:, None])
-    listed &= np.minimum(agreement, support[:, None]).round(9) >= LIKELY
     return (
         {
             "gene": np.broadcast_to(np.array(study.genes, object)[:, None], change.shape),
-            "direction": np.where(listed, np.where(effect > 0, "up", "down"), "none"),
+            "direction": np.full(change.shape, "none"),
             "change": change,
             "spread": np.sqrt(mean((members - change) ** 2)),
-            "agreement": agreement,
-            "effect": effect,
+            "agreement": mean(members * np.sign(change) >= LEAST_CHANGE * deviation),
+            "effect": change / deviation,
             "baseline": mean(baseline),
         }
         | {f"change_{method}": one.change.mean(axis=0) for method, one in outcomes.items()}

@@ -1,11 +1,18 @@
 """`grnray predict`."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from grnray.cli import options
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from grnray.data.result import Result
+
+_SCREENED_SHOWN = 10
 
 
 def command(
@@ -25,40 +32,78 @@ def command(
         str | None,
         typer.Option(metavar="NAME", help="Give time courses under this condition's treatment."),
     ] = None,
+    screen: Annotated[
+        bool,
+        typer.Option(
+            "--screen", help="Rank every regulator by what its loss does to each response."
+        ),
+    ] = False,
     everything: Annotated[
         bool, typer.Option("--all", help="List the genes that don't change too.")
     ] = False,
     as_json: options.Json = False,
 ) -> None:
     """List the genes expected to change when others are knocked out or overexpressed."""
+    from grnray.analysis.prediction import predict
+    from grnray.analysis.prediction_constants import LARGE_EFFECT
     from grnray.cli.tables import show
     from grnray.run.network import load
 
     network = load(result)
-    table = network.predict(
-        knockout=knockout, overexpress=overexpress, level=level, condition=condition
+    table = predict(
+        network,
+        knockout=knockout,
+        overexpress=overexpress,
+        level=level,
+        condition=condition,
+        screen=screen,
     )
-    genes, changing = table["gene"].nunique(), table["gene"][table["direction"] != "none"].unique()
+    if screen:
+        notes = [
+            "A negative `along` is the share of a response that the regulator's loss would take "
+            "away. --all lists every regulator."
+        ]
+        shown = table.groupby("condition", sort=False).head(_SCREENED_SHOWN)
+    else:
+        sure = table["gene"][table["direction"] != "none"].unique()
+        large = table["gene"][(table["effect"].abs() >= LARGE_EFFECT) & (table["agreement"] >= 0.5)]
+        notes = _notes(network, table, condition, len(sure), large[~large.isin(sure)].nunique())
+        shown = table[table["gene"].isin([*sure, *large])]
+    if "basis" not in table or (table["basis"] != "measured").all():
+        notes.append(
+            "This is a hypothesis to test. On real data, predictions of a knockout that was not "
+            "measured are seldom better than expecting no change."
+        )
+    print(*notes, sep="\n", file=sys.stderr)
+    show(table if everything else shown, as_json, network.study)
+
+
+def _notes(
+    network: "Result", table: "pd.DataFrame", condition: str | None, sure: int, weak: int
+) -> list[str]:
+    genes, levels = table["gene"].nunique(), table.attrs["levels"]
+    if (table["basis"] == "measured").any():
+        names = " and ".join(map(network.study.label, levels))
+        return [
+            f"The data hold this very change of {names}, so these effects are measured. It moved "
+            f"{sure:,} of {genes:,} genes."
+        ]
     held = ", ".join(
-        f"{network.study.label(gene)} held at {one:.4g}"
-        for gene, one in table.attrs["levels"].items()
+        f"{network.study.label(gene)} held at {one:.4g}" for gene, one in levels.items()
     )
-    print(
-        f"With {held}, the models expect {len(changing):,} of {genes:,} genes to change.",
+    notes = [
+        f"With {held}, the models expect {sure:,} of {genes:,} genes to change.",
         f"These are time courses under {condition!r}."
         if condition is not None
         else "This is the steady state of untreated cells. For a treatment, add --condition.",
-        sep="\n",
-        file=sys.stderr,
-    )
-    if not table["support"].any():
-        print(
-            "No selected edge leaves what is held, so nothing supports a change.", file=sys.stderr
-        )
+    ]
+    if weak:
+        notes.append(f"They also move {weak:,} a long way, with little support: see that column.")
+    elif not table["support"].any():
+        notes.append("No selected edge leaves what is held, so nothing supports a change.")
     if restless := table["gene"][table["settled"] < 1].nunique():
-        print(
+        notes.append(
             f"In some models, {restless:,} of the {genes:,} genes kept oscillating or "
-            "drifting: see the column `settled`.",
-            file=sys.stderr,
+            "drifting: see the column `settled`."
         )
-    show(table if everything else table[table["gene"].isin(changing)], as_json, network.study)
+    return notes

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from grnray.combine.controls import Controls, run_controls
+from grnray.combine.constants import LEAST_WEIGHT
+from grnray.combine.controls import Controls, missed_share, run_controls
 from grnray.combine.ranking import MethodColumn, Verdict, combine, method_shares
 from grnray.combine.sources import SOURCES
 from grnray.combine.stacking import stacked
@@ -21,7 +22,7 @@ from grnray.data.selection import select
 from grnray.dynamics.fit.activities import RegulonCourses
 from grnray.dynamics.hubs import Hubs
 from grnray.dynamics.regression import batches
-from grnray.evidence.source import Evidence, Given
+from grnray.evidence.source import Doubts, Evidence, Given
 from grnray.runtime.work import Runner
 
 
@@ -36,7 +37,7 @@ class Combiner:
     @classmethod
     def of(cls, given: Given, runner: Runner) -> Self:
         found = {one.name: said for one in SOURCES if (said := one.evidence(given, runner))}
-        return cls(found, _usual_weights(found, 0.0))
+        return cls(found, _usual_weights(found, Doubts()))
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -53,7 +54,9 @@ class Combiner:
     def weighed(self, given: Given, runner: Runner) -> Self:
         """Judge the screen against negative controls, and all sources against any prior."""
         controls = run_controls(given, runner)
-        weights = _usual_weights(self.evidence, controls.unresolved)
+        shared = [one.column for one in self.evidence.values() if one.overlap]
+        missed = missed_share(given, controls.calibration, shared)
+        weights = _usual_weights(self.evidence, controls.doubts._replace(missed=missed))
         weights = weights._replace(dynamics=weights.dynamics * controls.dynamics_weight)
         if len(given.observations.prior):
             weights = stacked(given, self.evidence, controls, weights, runner)
@@ -120,6 +123,8 @@ class Combiner:
         )
 
 
-def _usual_weights(found: Mapping[str, Evidence], unresolved: float) -> Weights:
-    sources = {one.name: np.array(one.weight(unresolved)) for one in SOURCES if one.name in found}
-    return Weights(prod((one.dynamics_weight for one in found.values()), start=1.0), sources)
+def _usual_weights(found: Mapping[str, Evidence], doubts: Doubts) -> Weights:
+    sources = {one.name: np.array(one.weight(doubts)) for one in SOURCES if one.name in found}
+    yielded = (1 - LEAST_WEIGHT) * doubts.missed
+    left = (one.dynamics_weight * (1 - yielded * one.overlap) for one in found.values())
+    return Weights(prod(left, start=1.0), sources)

@@ -27,6 +27,9 @@ SURE = 10.0
 LEAST_WEIGHT = 0.3
 """What the dynamics count for where even such an edge is left no likelier than any pair. About what
 priors teach on real data."""
+MISSED_POWER = 4
+"""Dynamics that find half of another source's edges have seen its samples, and explain the rest
+otherwise. So the share that they miss counts to this power. Tuned on DREAM4."""
 LEAST_SLOPE = 0.1
 """What is left of discounted log odds grows as this times their log, to keep an order. Judged."""
 
@@ -38,7 +41,7 @@ exact. Tuned."""
 INTERCEPT_SPREAD, DYNAMICS_SPREAD, SOURCE_SPREAD = 2.0, 0.3, 0.5
 """How far a prior's edges may move the intercept and the weights from those without it. Judged."""
 VOUCHING_EDGES = 4.0
-"""So many edges that decoys vouch for halve the first two variances. Judged."""
+"""So many edges that decoys vouch for halve the doubt of the dynamics. Judged."""
 SIGN_SHOWN = 1.0
 """What the dynamics must add to the log odds for their sign to count beside the rest. Judged."""
 TESTED_PAIRS = 3_000_000
@@ -55,6 +58,8 @@ COVERAGE_POWER = 2.0, 0.05
 confidences. n is the first, plus the second for each edge while nothing else shows c. Tuned."""
 TOP = 0.4
 """The share of a regulator's unlisted pairs among which its working edges are counted. Tuned."""
+SIGNED = 3.0
+"""The log odds by which undiluted evidence is believed further in a signed regulon. Judged."""
 SMALL_REGULON = 3.0
 """With so many other targets, their likeness counts half for a listed edge. Judged."""
 SHARE_PRIOR = (0.0, 2.0)

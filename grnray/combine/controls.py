@@ -7,21 +7,20 @@ import numpy as np
 from grnray.combine import common_causes
 from grnray.combine.alike import leaders
 from grnray.combine.calibration import Calibration
-from grnray.combine.constants import LEAST_WEIGHT, SURE
+from grnray.combine.constants import LEAST_WEIGHT, MISSED_POWER, SURE, VOUCHING_EDGES
 from grnray.combine.decoy_fdr import against_decoys
+from grnray.data.column import Column
 from grnray.dynamics import timeline
-from grnray.dynamics.hubs import usual_odds
-from grnray.evidence.source import Given
+from grnray.dynamics.constants import SAMPLED_GENES
+from grnray.dynamics.hubs import Hubs, usual_odds
+from grnray.evidence.source import Doubts, Given
 from grnray.runtime.work import Runner
 
 
 class Controls(NamedTuple):
     calibration: Calibration
     estimates: dict[str, Any]
-    vouched: float = 0.0
-    """The edges by which regulators beat twice the negative controls."""
-    unresolved: float = 0.0
-    """See `Source.weight`."""
+    doubts: Doubts = Doubts()
     dynamics_weight: float = 1.0
 
 
@@ -46,5 +45,24 @@ def run_controls(given: Given, runner: Runner) -> Controls:
     causes = causes._replace(value=(1 - unresolved * fitted.hyper.lag_shares[0]) * causes.value)
     vouched = max(counts["regulator_edges"] - 2 * counts["decoy_edges"], 0)
     return Controls(
-        calibration._replace(curve=curve, causes=causes), counts, vouched, unresolved, weight
+        calibration._replace(curve=curve, causes=causes),
+        counts,
+        Doubts(unresolved, 1 / (1 + vouched / VOUCHING_EDGES)),
+        weight,
     )
+
+
+def missed_share(given: Given, calibration: Calibration, columns: list[Column]) -> float:
+    """`Doubts.missed`, for the screen and on a sample of the targets."""
+    observations, screened = given.observations, given.fitted and given.fitted.screened
+    if not (columns and screened):
+        return 1.0
+    count = len(observations.regulators)
+    likely = np.any([one.value.max(axis=1, initial=0) > -usual_odds(count) for one in columns], 0)
+    rows = timeline.evenly(np.flatnonzero(likely), SAMPLED_GENES)
+    probable = sum(one.rows(rows).dense(count) for one in columns) > -usual_odds(count)
+    hubs = Hubs.estimate(screened.hubs, given.settings.dynamics.hub_strength)
+    found = calibration.log_odds(
+        observations, observations.targets[rows], screened.column.rows(rows), hubs
+    )
+    return float((np.sum(found[probable] < 0) + 1) / (np.sum(probable) + 1)) ** MISSED_POWER

@@ -3,12 +3,21 @@
 from collections.abc import Container
 
 from grnray.evidence.cells.source import Cells
+from grnray.evidence.knockouts.source import Knockouts
 from grnray.evidence.margin import Margin
 from grnray.evidence.regulons.source import Regulons
 from grnray.evidence.source import Source
 from grnray.evidence.traits import Coexpression, Level, Response
 
-SOURCES: list[Source] = [Regulons(), Cells(), Margin(), Response(), Level(), Coexpression()]
+SOURCES: list[Source] = [
+    Regulons(),
+    Cells(),
+    Knockouts(),
+    Margin(),
+    Response(),
+    Level(),
+    Coexpression(),
+]
 
 
 def by_prior(names: Container[str]) -> list[str]:

@@ -62,7 +62,9 @@ def stacked(
     kinds = gathered(runner.map("weigh", _kinds, shared, batches(genes)))["kinds"]
     stack = _Stack(given, genes, kinds, start)
     listing = stack.with_floors(listing._replace(log_reach=reach))
-    return stack.fit(listing, controls.vouched, evidence["regulons"].estimates["reliability"])
+    return stack.fit(
+        listing, controls.doubts.unvouched, evidence["regulons"].estimates["reliability"]
+    )
 
 
 def _kinds(
@@ -108,9 +110,8 @@ class _Stack:
         working, slope = working_shares(*edges, len(listing.sizes))
         return listing._replace(working=working, grade_slope=slope)
 
-    def fit(self, listing: Listing, vouched: float, reliability: float) -> Weights:
+    def fit(self, listing: Listing, doubt: float, reliability: float) -> Weights:
         (examples, floor), spread = self._examples(listing), self.spread.copy()
-        doubt = 1 / (1 + vouched / constants.VOUCHING_EDGES)
         spread[[0, 2, 3]] *= np.sqrt(doubt)
         coverages = np.array(constants.COVERAGES)
         fits = [

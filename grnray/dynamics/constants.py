@@ -43,6 +43,8 @@ PUSH_SIZE = 6.0
 """How much larger than a typical regulator's effect a push is expected to be. Tuned."""
 WITHIN_STEP = 0.3
 """The mean delay of lag 0, in steps. With none, an edge has no direction. Tuned."""
+KNOCKDOWN = 0.8
+"""A lost regulator counts with its measured level if under this share of its usual one. Judged."""
 ZERO_OFFSET = 0.02
 """Added to linear values, as a share of the gene's mean, so that zero has a logarithm. Judged."""
 

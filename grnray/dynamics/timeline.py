@@ -43,10 +43,19 @@ def starts_are_scattered(observations: Observations) -> bool:
 
 
 def start_scatter(observations: Observations) -> float:
-    """The variance of the series' first samples, as a share of the gene's, in the median target."""
+    """The variance of the series' first samples, as a share of the gene's, in the median target.
+
+    Only series with the same genes altered are compared, or a knockout's effects would pass for a
+    scattered start and need no edge.
+    """
     values = np.ma.masked_invalid(observations.values[evenly(observations.targets, SAMPLED_GENES)])
-    first = values[:, [series.start for series in observations.series()]]
-    return float(np.ma.filled(np.ma.median(first.var(axis=1) / values.var(axis=1)), 0.0))
+    first = observations.starts[: len(observations.series())]
+    strains = observations.forced(np.unique(observations.altered[:, 1]))[:, first]
+    strain = np.unique(np.r_[strains, [0 * first]], axis=1, return_inverse=True)[1].ravel()
+    within = [values[:, first[strain == one]].var(axis=1) for one in strain]
+    return float(
+        np.ma.filled(np.ma.median(np.ma.mean(np.ma.stack(within), 0) / values.var(1)), 0.0)
+    )
 
 
 def unseen(observations: Observations, lags: Array, shares: Array) -> Array:

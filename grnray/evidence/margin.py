@@ -21,7 +21,7 @@ from grnray.dynamics.hubs import logistic, usual_odds
 from grnray.dynamics.regression import batches
 from grnray.evidence.constants import ALIKE, DECOYS, MARGIN_POWER
 from grnray.evidence.profiles import log_levels, unit_rows, whitened
-from grnray.evidence.source import Given, Source
+from grnray.evidence.source import Doubts, Given, Source
 from grnray.runtime.work import Runner
 from grnray.settings import Settings
 
@@ -72,8 +72,8 @@ class Margin(Source):
         log_factor = np.log1p(chance / (1 - chance) / np.exp(usual_odds(len(regulators))))
         return Column(source, log_factor, np.zeros(len(genes)), np.ones(source.shape, np.int8))
 
-    def weight(self, unresolved: float) -> float:
-        return unresolved
+    def weight(self, doubts: Doubts) -> float:
+        return doubts.unresolved
 
 
 def has_bystanders(observations: Observations) -> bool:

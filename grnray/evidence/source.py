@@ -28,6 +28,17 @@ class Given:
     """Only for the methods, which come after the fit of the dynamics."""
 
 
+class Doubts(NamedTuple):
+    """How far the dynamics fail, from 0 to 1."""
+
+    unresolved: float = 0.0
+    """1 if even their best edges are left no likelier than any pair."""
+    unvouched: float = 1.0
+    """1 if they win no more edges than twice the negative controls, and near 0 for many more."""
+    missed: float = 1.0
+    """Near 1 if they find none of the edges that a source with an `overlap` finds probable."""
+
+
 class Models(NamedTuple):
     """What a search of the dynamics gives beside its column."""
 
@@ -45,6 +56,8 @@ class Evidence(NamedTuple):
     dynamics_weight: float = 1.0
     """What the dynamics count for beside it. Less than 1 if both rest on the same variation."""
     models: Models | None = None
+    overlap: float = 0.0
+    """The share of the samples that it reads too. It takes them over as far as they were missed."""
 
 
 class Source:
@@ -73,10 +86,6 @@ class Source:
         shared, shards = [given.observations, fit], batches(given.observations.targets)
         return Column.joined(runner.map(self.name, self.column, shared, shards))
 
-    def weight(self, unresolved: float) -> float:
-        """Its weight until a prior's edges teach a better one.
-
-        `unresolved` is 0 where negative controls leave the dynamics' best edges probable, and 1
-        where they leave them no likelier than any pair.
-        """
+    def weight(self, doubts: Doubts) -> float:
+        """Its weight until a prior's edges teach a better one."""
         return 1.0

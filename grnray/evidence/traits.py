@@ -11,7 +11,7 @@ from grnray.data.study import Observations
 from grnray.evidence.constants import AMPLE_LEVEL
 from grnray.evidence.profiles import log_levels, whitened
 from grnray.evidence.regulons.known import Known
-from grnray.evidence.source import Given, Source
+from grnray.evidence.source import Doubts, Given, Source
 from grnray.runtime.work import Runner
 from grnray.settings import Settings
 
@@ -45,7 +45,7 @@ class Trait(Source):
         values = fit.of_genes[genes] @ fit.of_regulators.T
         return Column(fit.sources, values.astype(np.float16), np.zeros(len(genes)))
 
-    def weight(self, unresolved: float) -> float:
+    def weight(self, doubts: Doubts) -> float:
         return 0.0
 
 

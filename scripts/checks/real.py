@@ -1,6 +1,7 @@
 """What a prior finds in real organisms, and what is selected without one."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -63,21 +64,79 @@ def _times_shuffled(data: grnray.Expression) -> grnray.Expression:
     return replace(data, series=tuple(series))
 
 
-def motifs(bench: Bench) -> pd.DataFrame:
-    """Haase's courses with a prior of promoter motifs on all genes, with seed 0."""
-    yeast = Organism.named(bench.data, "Haase")
-    gold, prior = yeast.gold(), yeast.file("motif_prior.tsv")
-    network = infer(yeast.expression, regulators=yeast.regulators, prior=prior)
-    rankings = {
-        "grnray": network.edges,
-        "the prior alone": read_edges(prior).assign(confidence=1.0),
+ACTING = {
+    "Arabidopsis; motifs; TARGET": (
+        "real/arabidopsis",
+        "real/arabidopsis/motif_prior.tsv",
+        "real/arabidopsis/gold.tsv",
+    ),
+    "Haase; motifs; curated": (
+        "real/yeast_haase",
+        "real/yeast_haase/motif_prior.tsv",
+        "real/yeast_haase/gold.tsv",
+    ),
+    "Gasch; binding; deletions": (
+        "responses/gasch",
+        "perturbed/yeast_binding.tsv",
+        "perturbed/yeast_deletions.tsv",
+    ),
+    "E. coli; RegulonDB; deletions": (
+        "real/ecoli",
+        "perturbed/ecoli_regulondb.tsv",
+        "perturbed/ecoli_deletions.tsv",
+    ),
+}
+
+
+def acting(bench: Bench) -> pd.DataFrame:
+    """A prior of one kind against truth of another, among the genes that the truth names."""
+    rows = []
+    for (name, files), seed in product(ACTING.items(), range(bench.seeds)):
+        folder, prior, truth = (bench.data / file for file in files)
+        data, regulators = Organism(folder).expression, read_edges(prior)["regulator"].unique()
+        gold = read_edges(truth)[PAIR].drop_duplicates()
+        gold = gold[gold.isin(data.genes).all(axis=1) & gold["regulator"].isin(regulators)]
+        network = infer(data, regulators=list(regulators), prior=prior, seed=seed)
+        pairs = on_pairs(network.edges, gold, gold["target"])
+        chosen, listed = (pairs[pairs[column].eq(True)] for column in ("selected", "in_prior"))
+        rows.append(
+            {
+                "data": name,
+                "selected": len(chosen),
+                "confirmed": chosen["known"].mean(),
+                "of the prior": listed["known"].mean(),
+                "aupr": aupr(pairs),
+                "chance": pairs["known"].mean(),
+            }
+        )
+    return means(rows, "data", [*rows[0]][1:])
+
+
+def noisy_priors(bench: Bench) -> pd.DataFrame:
+    """Unsigned priors with half of the true edges, where a quarter of the regulators are hidden."""
+    kinds = {"none": {}} | {
+        f"{share:.0%} true": {"prior_precision": share} for share in (0.1, 0.3, 0.6)
     }
-    return pd.DataFrame(
-        {
-            name: {"aupr": aupr(on_pairs(edges, gold, gold["target"]))}
-            for name, edges in rankings.items()
-        }
-    )
+    kinds["a common motif"] = {"prior_precision": 0.6, "common_motifs": 1}
+    design, rows = {"genes": 300, "regulators": 24, "series": 6, "times": 12, "hidden": 0.25}, []
+    for (name, kind), seed in product(kinds.items(), range(bench.seeds)):
+        options = kind and kind | {"known": 0.5, "prior_signs": False}
+        made = grnray.simulate(**design, **options, seed=100 + seed)
+        network = infer(made.expression, regulators=made.regulators, prior=made.prior)
+        chosen = network.cut().merge(made.truth, on=PAIR, how="left")
+        false, listed = chosen["weight"].isna(), chosen.get("in_prior", chosen["sign"] > 1)
+        rows.append(
+            {
+                "prior": name,
+                "aupr": grnray.evaluate(network, made.truth)["aupr"],
+                "selected": len(chosen),
+                "false of known": false[listed].mean(),
+                "false of new": false[~listed].mean(),
+                "wrong sign": (chosen["sign"] == -np.sign(chosen["weight"]))[~false].mean(),
+                "no sign": (chosen["sign"] == 0)[~false].mean(),
+            }
+        )
+    return means(rows, "prior", [*rows[0]][1:])
 
 
 def unaided(bench: Bench) -> pd.DataFrame:

@@ -1,11 +1,12 @@
 """The estimates that hold for all genes, and the `Dynamics` that they imply."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
-from grnray.data.arrays import Array, frozen
+from grnray.data.arrays import Array, frozen, row_means
 from grnray.data.column import Column
 from grnray.data.study import Observations
 from grnray.dynamics import constants, hubs, timeline
@@ -102,8 +103,7 @@ class Hyperparameters:
         return self.dynamics_of(observations, self.features(observations, levels, unit), unit)
 
     def features(self, observations: Observations, levels: Array, unit: UnitRange) -> Features:
-        signal = np.clip(unit.forward(levels), *constants.LEVEL_RANGE)
-        signal[observations.forced(observations.regulators) < 0] = 0
+        signal = np.clip(_with_altered(observations, levels, unit), *constants.LEVEL_RANGE)
         pushes = np.empty((0, levels.shape[1]))
         if self.treatment_end is not None:
             pushes = timeline.pushes(observations, self.treatment_start, self.treatment_end)
@@ -192,6 +192,27 @@ def expected_lags(observations: Observations, settings: Settings) -> tuple[Array
     delayed = (votes / votes.sum(axis=1, keepdims=True)).mean(axis=0)
     shares = np.r_[constants.LAG_ZERO_WEIGHT * delayed.max(), delayed]
     return np.r_[0, lags], shares / shares.sum()
+
+
+def _with_altered(observations: Observations, levels: Array, unit: UnitRange) -> Array:
+    """Levels in their unit, with an altered regulator at its measured one, which no model smooths.
+
+    A loss that the mRNA does not show, as after a frameshift, is taken to be complete.
+    """
+    if not (forced := observations.forced(observations.regulators)).any():
+        return unit.forward(levels)
+    measured = observations.values[observations.regulators]
+    signal = unit.forward(np.where((forced != 0) & ~np.isnan(measured), measured, levels))
+    usual = row_means(np.where(forced == 0, measured, np.nan))
+    lower = (
+        usual + np.log2(constants.KNOCKDOWN)
+        if observations.log_scale
+        else usual * constants.KNOCKDOWN
+    )
+    for start, stop in pairwise(observations.starts):
+        shown = row_means(measured[:, start:stop]) < lower
+        signal[(forced[:, start] < 0) & ~shown, start:stop] = 0
+    return signal
 
 
 def _usual_range(levels: Array, log_scale: bool) -> UnitRange:

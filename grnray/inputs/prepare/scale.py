@@ -163,10 +163,14 @@ def _look_logarithmic(values: Array, steps: Array) -> bool:
     if not len(positive):
         return False
     low, middle, high = np.quantile(positive, [0.01, 0.5, 0.99])
-    if not 3 < high <= positive.max() <= min(LARGEST_LOG, 2 * high) or high > 10 * middle:
+    if not 2 < high <= positive.max() <= min(LARGEST_LOG, 2 * high) or high > 10 * middle:
         return False
     varying = values[np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)]
-    if len(varying) and np.median(np.nanstd(varying, axis=1) / np.nanmean(varying, axis=1)) < 0.1:
+    if (
+        high > 3
+        and len(varying)
+        and np.median(np.nanstd(varying, axis=1) / np.nanmean(varying, axis=1)) < 0.1
+    ):
         return True
     if len(positive) < 50:  # too few to tell
         return False

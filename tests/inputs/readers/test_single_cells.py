@@ -101,7 +101,10 @@ def test_knocked_out_cells_form_their_own_series(snapshots):
 def test_cells_without_a_pseudotime_are_set_aside(cells):
     cells.obs.loc[["c1", "c2"], TIME] = np.nan, np.inf
     found = read(cells, pseudotime=cells.obs[1:])
-    assert "Set aside 3 cells without a time, a lineage, a guide or counts: 'c0', 'c1', 'c2'." in found.notes
+    assert (
+        "Set aside 3 cells without a time, a lineage, a guide or counts: 'c0', 'c1', 'c2'."
+        in found.notes
+    )
     assert_same(found, read(cells[3:].copy(), pseudotime=TIME))
 
 

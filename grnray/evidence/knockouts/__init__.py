@@ -1,0 +1,1 @@
+"""Knockouts, knockdowns and overexpression as a source of evidence."""
