@@ -50,7 +50,7 @@ def edge_stability(edges: pd.DataFrame, refits: Sequence[pd.DataFrame]) -> pd.Da
     tables = [one.set_index(_PAIR)[["confidence", "selected"]] for one in (edges, *refits)]
     pairs = pd.concat([one[one["selected"]] for one in tables]).index.unique()
     own, *others = (one.astype(float).reindex(pairs, fill_value=0.0) for one in tables)
-    confidence, stability = np.mean(others, axis=0).T
+    confidence, stability = np.mean(others or [0 * own], axis=0).T
     table = own.assign(stability=stability, refit_confidence=confidence).reset_index()
     return table.astype(EDGE_TYPES).sort_values(
         "confidence", ascending=False, kind="stable", ignore_index=True
@@ -63,6 +63,8 @@ def stability(edges: pd.DataFrame, refits: int) -> Check:
     figures = {"refits": refits, "selected": len(shares), "stable": stable}
     if shares.empty:
         return Check("Stability", "unclear", "There is no selected edge to find again.", figures)
+    if not refits:
+        return Check("Stability", "unclear", "No part of the data could be refitted.", figures)
     finding = f"{stable:,} of {count(len(shares), 'selected edge')} came back in " + (
         "the one refit." if refits == 1 else f"most of the {refits} refits."
     )

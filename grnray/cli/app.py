@@ -2,11 +2,12 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 import warnings
 from importlib import import_module
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -77,6 +78,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would only burn CPU time
     gc.set_threshold(50_000)  # imports make a million objects, and next to no garbage
     atexit.register(gc.freeze)  # or Python would search them all once more as it ends
+    _secure_console()
     try:
         with sigterm_as_interrupt(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
@@ -87,6 +89,29 @@ def main() -> None:
         _fail("Memory ran out. Use fewer --workers or fewer genes; the same command resumes.", 1)
     except (RunError, OSError) as error:
         _fail(str(error), 1)
+
+
+class _Messages(io.FileIO):
+    """Standard error. That nobody reads it any more is no reason to end a run."""
+
+    def write(self, content: Any) -> int:
+        try:
+            return super().write(content)
+        except OSError:
+            return len(content)
+
+
+def _secure_console() -> None:
+    """Escape what the console can't encode, and outlive a closed standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if sys.stderr is None:  # or the next file to be opened would get its number, and the messages
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        os.set_inheritable(2, True)
+    if sys.stderr is sys.__stderr__:
+        encoding = sys.stderr.encoding if sys.stderr else "utf-8"
+        messages = _Messages(2, "w", closefd=False)
+        sys.stderr = io.TextIOWrapper(messages, encoding, "backslashreplace", write_through=True)
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

@@ -94,6 +94,9 @@ class _Refits:
         refits, by_gene, by_point = [], np.zeros((2, genes)), np.zeros((2, points))
         for number, fold in enumerate(folds, 1):
             training = resampling.only(observations, fold.training)
+            if not len(training.targets):
+                left_out += f" Refit {number} was skipped: every target is flat in what is left."
+                continue
             refit = self._infer(f"Refit {number} of {len(folds)}", training)
             refits.append(refit.edges)
             for batch, errors in self._forecast(fold, refit):
@@ -103,7 +106,7 @@ class _Refits:
         unordered = resampling.shuffled_times(observations, stream(seed, _SHUFFLES, 0))
         found = {
             "forecast": checks.forecast(observations, by_gene, by_point),
-            "stability": checks.stability(edges, len(folds)),
+            "stability": checks.stability(edges, len(refits)),
             "shuffled_times": checks.shuffled_times(
                 network, self._infer("The run on shuffled times", unordered).edges
             ),

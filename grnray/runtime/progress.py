@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import suppress
 from typing import Any
 
 _LOG_EVERY = 20.0
@@ -27,10 +28,10 @@ class Progress:
 
     def say(self, message: str) -> None:
         if self._messages and not self._quiet:
-            print(message, file=sys.stderr, flush=True)
+            _tell(message)
 
     def show(self, stage: str, done: int, total: int, seconds_left: float | None) -> None:
-        if self._quiet:
+        if self._quiet or sys.stderr is None or sys.stderr.closed:
             return
         left = "" if seconds_left is None else f", about {duration(seconds_left)} left"
         if sys.stderr.isatty():
@@ -39,7 +40,7 @@ class Progress:
         elif time.monotonic() - self._logged >= _LOG_EVERY:
             self._logged = time.monotonic()
             line = f"{stage}: {done / total:.0%} ({done:,} of {total:,} pieces){left}"
-            print(line, file=sys.stderr, flush=True)
+            _tell(line)
 
     def close(self) -> None:
         """Take the bar away."""
@@ -47,6 +48,13 @@ class Progress:
         if self._bar:
             self._bar.stop()
             self._bar = None
+
+
+def _tell(line: str) -> None:
+    """A closed standard error does not end the run."""
+    if sys.stderr is not None:
+        with suppress(OSError, ValueError):
+            print(line, file=sys.stderr, flush=True)
 
 
 def _start_bar() -> Any:

@@ -3,11 +3,12 @@
 import io
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from grnray.data.result import Result
 from grnray.errors import InputError
-from grnray.storage.location import Source
+from grnray.storage.location import Location, Source
 from grnray.storage.output import STDOUT, write_output
 from grnray.storage.regulons import as_decoupler_net, as_gmt
 
@@ -54,9 +55,14 @@ def export(
         edges = network.edges
     else:
         edges = network.cut(top=top, min_confidence=min_confidence, fdr=fdr)
+    unmeasured = np.array(network.study.genes)[np.isnan(network.study.observations.values).all(1)]
+    blind = edges["regulator"].isin(unmeasured) & (format == "scenic")
+    edges = edges[~blind]
     place = "standard output" if path == STDOUT else path
     account = f"Wrote {len(edges):,} of {len(network.edges):,} edges to {place}."
-    if edges.empty:
+    if blind.any():
+        account += f" Left out {blind.sum():,} whose regulator has no values, which pySCENIC needs."
+    elif edges.empty:
         account += " For the best of the ranking, ask for the top N."
     edges = edges.rename(columns=_RESERVED_BY_CYTOSCAPE)
     if format in _OPENED_BY_SPREADSHEETS:
@@ -66,8 +72,11 @@ def export(
             account += " Names that a spreadsheet would run as a formula now start with '."
     if format == "gmt":
         content = as_gmt(edges, network.study.symbols)
-    else:
-        content = _graphml(network, edges) if format == "graphml" else _table(edges, format)
+    elif format == "graphml":
+        content = _graphml(network, edges)
+    else:  # pySCENIC goes by the file's name
+        tabbed = format == "scenic" and ".tsv" in Location(path).name.lower()
+        content = _table(edges, format, "\t" if tabbed or format in ("dream", "beeline") else ",")
     write_output(path, content, overwrite)
     return account
 
@@ -108,7 +117,7 @@ def _graphml(network: Result, edges: pd.DataFrame) -> bytes:
     return sink.getvalue()
 
 
-def _table(edges: pd.DataFrame, format: str) -> bytes:
+def _table(edges: pd.DataFrame, format: str, separator: str) -> bytes:
     ranking = edges[["regulator", "target", "confidence"]]
     if format == "cytoscape":
         table = edges.rename(columns={"regulator": "source"})
@@ -121,7 +130,7 @@ def _table(edges: pd.DataFrame, format: str) -> bytes:
     else:
         table = ranking.set_axis(["Gene1", "Gene2", "EdgeWeight"], axis="columns")
     return table.to_csv(
-        sep="\t" if format in ("dream", "beeline") else ",",
+        sep=separator,
         header=format != "dream",
         index=False,
         lineterminator="\n",

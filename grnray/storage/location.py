@@ -7,7 +7,7 @@ import secrets
 import shutil
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -163,8 +163,7 @@ class Location:
     def write_bytes(self, content: bytes | memoryview) -> None:
         """Replace the file in one step, so that nobody sees part of it. Folders are made."""
         if not (path := self.local):  # an object appears only when its upload is complete
-            with self._system.open_output_stream(self._path, compression=None) as upload:
-                upload.write(content)
+            self._send(lambda upload: upload.write(content))
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
@@ -183,8 +182,20 @@ class Location:
 
     def upload(self, file: BinaryIO) -> None:
         """Copy the rest of an open file to a bucket, without holding it in memory."""
-        with self._system.open_output_stream(self._path, compression=None) as upload:
-            shutil.copyfileobj(file, upload, 1 << 23)
+        self._send(lambda upload: shutil.copyfileobj(file, upload, 1 << 23))
+
+    def _send(self, write: Callable[[Any], object]) -> None:
+        """An Arrow stream can't be aborted: if it is left, it commits what it has so far.
+
+        So the upload runs in a thread, which no signal interrupts, and Ctrl-C waits for it.
+        """
+
+        def send() -> None:
+            with self._system.open_output_stream(self._path, compression=None) as upload:
+                write(upload)
+
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(send).result()
 
     def move(self, destination: "Location") -> None:
         """Put this file in the place of another on the same disk or in the same bucket."""
