@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from grnray.errors import InputError as InputError
     from grnray.errors import RunError as RunError
     from grnray.inputs.readers.read import read as read
+    from grnray.inputs.readers.read import write_sheet as write_sheet
     from grnray.report.page import write_report as write_report
     from grnray.run.api import infer as infer
     from grnray.run.network import Network as Network
@@ -32,6 +33,7 @@ __version__ = "0.3.0"
 
 _HOMES = {
     "read": "inputs.readers.read",
+    "write_sheet": "inputs.readers.read",
     "infer": "run.api",
     "validate": "run.validate",
     "evaluate": "analysis.evaluate",

@@ -12,13 +12,16 @@ import psutil
 
 R = TypeVar("R")
 _MOST_THREADS = 8
+_ADDRESSES_PER_CPU = 5 << 28
+"""Threads and allocators reserve far more addresses than they use, and abort without them."""
 
 
 def granted_cpus(root: Path = Path("/")) -> int:
-    """The least of what the CPU affinity, the control groups and Slurm allow."""
+    """The least of what the CPU affinity, the control groups, Slurm and `ulimit -v` allow."""
     affinity = getattr(os, "sched_getaffinity", None)
     limits = [len(affinity(0)) if affinity else os.cpu_count() or 1]
     limits += _slurm("SLURM_CPUS_PER_TASK") or _slurm("SLURM_CPUS_ON_NODE")
+    limits += [limit // _ADDRESSES_PER_CPU for limit in address_limit()]
     for group in _control_groups(root, "cpu"):
         for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
             if len(share := [n for name in names for n in _numbers(group / name)]) == 2:
@@ -27,14 +30,22 @@ def granted_cpus(root: Path = Path("/")) -> int:
 
 
 def granted_memory(root: Path = Path("/")) -> int:
-    """In bytes: the least of what the machine, the control groups and Slurm allow."""
-    limits = [psutil.virtual_memory().total]
+    """In bytes: the least of what the machine, the control groups, Slurm and `ulimit -v` allow."""
+    limits = [psutil.virtual_memory().total, *address_limit()]
     limits += [megabytes << 20 for megabytes in _slurm("SLURM_MEM_PER_NODE")]
     for cpus in _slurm("SLURM_CPUS_ON_NODE"):
         limits += [cpus * megabytes << 20 for megabytes in _slurm("SLURM_MEM_PER_CPU")]
     for group in _control_groups(root, "memory"):
         limits += _numbers(group / "memory.max") + _numbers(group / "memory.limit_in_bytes")
     return min(limits)
+
+
+def address_limit() -> list[int]:
+    """That of `ulimit -v` in bytes, if there is one."""
+    if not hasattr(psutil, "RLIMIT_AS"):  # only Linux and FreeBSD enforce it
+        return []
+    limit = psutil.Process().rlimit(psutil.RLIMIT_AS)[0]
+    return [] if limit == psutil.RLIM_INFINITY else [limit]
 
 
 def in_threads(function: Callable[..., R], *items: Iterable[Any]) -> list[R]:

@@ -54,3 +54,10 @@ def test_memory_is_the_least_that_is_granted(machine, monkeypatch):
     assert granted_memory(root) == 300 << 20
     monkeypatch.setenv("SLURM_MEM_PER_NODE", "200")
     assert granted_memory(root) == 200 << 20
+
+
+def test_a_limit_on_addresses_limits_memory_and_cpus(machine, monkeypatch):
+    monkeypatch.setattr("psutil.Process.rlimit", lambda *_: (2**31, 2**31), raising=False)
+    monkeypatch.setattr("psutil.RLIMIT_AS", 9, raising=False)
+    root = machine("0::/", {})
+    assert (granted_memory(root), granted_cpus(root)) == (2**31, 1)

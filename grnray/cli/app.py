@@ -13,6 +13,7 @@ import typer
 
 from grnray import __version__
 from grnray.errors import InputError, RunError
+from grnray.machine import address_limit
 from grnray.runtime.cluster.signals import sigterm_as_interrupt
 
 COMMANDS = (
@@ -76,6 +77,8 @@ for _name in COMMANDS:
 def main() -> None:
     """Exit with 0, or 1 for a failed run, 2 for bad input, 130 for Ctrl-C and 143 for SIGTERM."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would only burn CPU time
+    if address_limit():  # Arrow's own allocator would reserve a gibibyte of it
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     gc.set_threshold(50_000)  # imports make a million objects, and next to no garbage
     atexit.register(gc.freeze)  # or Python would search them all once more as it ends
     _secure_console()

@@ -1,12 +1,14 @@
 """`grnray inspect`."""
 
 import json
+import sys
 import textwrap
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from grnray.cli import options
+from grnray.errors import InputError
 
 if TYPE_CHECKING:
     from grnray.data.study import Study
@@ -20,6 +22,15 @@ def command(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON, with every list whole.")
     ] = False,
+    sheet: Annotated[
+        str | None,
+        typer.Option(
+            "--write-sheet",
+            metavar="FILE",
+            help="Write the design as it would be guessed, to correct and give as --samples.",
+        ),
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that FILE.")] = False,
     config: options.Config = None,
     assignments: options.Assignments = None,
     samples: options.Samples = None,
@@ -46,11 +57,22 @@ def command(
 ) -> None:
     """Show how an input is understood: genes, series, times, gaps, scale, what is set aside."""
     from grnray.inputs.prepare import prepare
-    from grnray.inputs.readers.read import read
+    from grnray.inputs.readers.read import read, write_sheet
     from grnray.inputs.readers.settings import build, gather
 
     given = options.data_settings(context.params)
     settings = build(gather(config, assignments or (), data=given)).data
+    if sheet is not None:
+        if pseudotime:
+            raise InputError("--write-sheet is for samples. Leave it out, or --pseudotime.")
+        doubt = write_sheet(data, sheet, samples, settings, overwrite=overwrite)
+        print(
+            f"{doubt}\nWrote {sheet}. Correct it, delete the rows of samples to leave out, and "
+            "give it with --samples. A sample without a time is a steady state.".lstrip(),
+            file=sys.stderr,
+        )
+        if doubt or sheet == "-":
+            return
     study = prepare(
         read(data, samples, settings, pseudotime=pseudotime),
         settings,

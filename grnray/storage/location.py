@@ -98,6 +98,13 @@ class Location:
         folder = self._text[: self._uri.end("key")].rstrip("/")
         return Location(f"{folder}/{name}{self._uri['query'] or ''}")
 
+    def beside(self, name: str) -> "Location":
+        """Another file in the same folder."""
+        if not self._uri:
+            return Location(Path(self._text).with_name(name))
+        folder = self._text[: self._uri.end("key")].rpartition("/")[0]
+        return Location(f"{folder}/{name}{self._uri['query'] or ''}")
+
     @property
     def local(self) -> Path | None:
         """The path on this machine; None in an object store."""
@@ -194,7 +201,7 @@ class Location:
             with self._system.open_output_stream(self._path, compression=None) as upload:
                 write(upload)
 
-        with ThreadPoolExecutor(1) as thread:
+        with ThreadPoolExecutor(1, "upload") as thread:
             thread.submit(send).result()
 
     def move(self, destination: "Location") -> None:

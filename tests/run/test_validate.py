@@ -139,3 +139,11 @@ def test_the_only_treated_series_can_be_left_out():
 @pytest.mark.parametrize("options", [["--folds", 1], ["--serial", "--workers", 2]])
 def test_wrong_options_are_refused(options, old, monkeypatch):
     assert in_process(monkeypatch, "validate", old, *options) == 2
+
+
+def test_a_refit_whose_targets_are_all_flat_is_skipped():
+    names = [f"{condition}_{time}h" for condition in "ab" for time in range(6)]
+    table = pd.DataFrame(np.random.default_rng(0).normal(6, 1, (3, 12)), [*"xyz"], names)
+    table.iloc[2, :6] = 0
+    network = grnray.infer(table, targets=["z"], method="hscvfnt", **HERE)
+    assert grnray.validate(network, **HERE).checks["stability"].figures["refits"] == 1

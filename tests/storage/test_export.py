@@ -114,3 +114,12 @@ def test_another_file_is_not_replaced_unasked(network, file):
 def test_an_unknown_format_lists_the_known(network, file):
     with pytest.raises(InputError, match="dream, beeline, scenic, cytoscape, graphml"):
         network.export(file, "excel")
+
+
+def test_pyscenic_gets_measured_regulators_and_tabs_in_a_tsv(tmp_path):
+    network = make_network()
+    network.study.observations.values[0] = float("nan")
+    hidden = network.study.genes[0]
+    network.export(tmp_path / "adjacencies.tsv", "scenic")
+    written = pd.read_csv(tmp_path / "adjacencies.tsv", sep="\t")
+    assert set(network.edges["regulator"]) - set(written["TF"]) == {hidden}

@@ -1,9 +1,11 @@
 import errno
+import io
 import os
 import pickle
 import signal
 import socket
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -92,3 +94,26 @@ def test_unusable_uris_are_refused(uri, words):
     with pytest.raises(InputError, match=words) as refusal:
         Location(uri)
     assert "secret@" not in str(refusal.value)
+
+
+def test_ctrl_c_during_an_upload_leaves_no_part_of_an_object(monkeypatch):
+    committed = []
+
+    class Upload(io.BytesIO):
+        """Like Arrow's, it commits what it has when it is left."""
+
+        def write(self, content):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            return super().write(content)
+
+        def __exit__(self, *_):
+            committed.append(self.getvalue())
+
+    store = SimpleNamespace(open_output_stream=lambda *_, **__: Upload())
+    monkeypatch.setattr(location, "_store", lambda _: store)
+    with pytest.raises(KeyboardInterrupt):
+        Location("s3://bucket/edges.tsv").write_bytes(b"whole")
+    for thread in threading.enumerate():
+        if thread.name.startswith("upload"):
+            thread.join()
+    assert committed == [b"whole"]

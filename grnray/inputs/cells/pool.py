@@ -10,7 +10,7 @@ import pandas as pd
 from grnray.data.arrays import Array
 from grnray.data.cells import CellLevels, PooledCells
 from grnray.data.expression import Expression, Series
-from grnray.data.wording import count, some
+from grnray.data.wording import count, quote, some
 from grnray.errors import InputError
 from grnray.inputs.cells import dropout, levels, pseudotime
 from grnray.inputs.cells.batches import Batches
@@ -80,6 +80,12 @@ def pool_trajectory(
         names += [f"{name}, bin {number + 1}" for number in range(len(own.bins))]
         course_times = tuple(times[one] for one in course.bins)
         series.append(Series(name, course_times, tuple(course.bins), condition or name))
+    for lost in sorted(set(range(len(lineages))) - {one.lineage for one in bins.courses}):
+        found.notes.append(
+            f"The lineage {quote(lineages[lost])} has no series: fewer than {LEAST_CELLS} cells "
+            f"are its own (weights up to {trajectory.weights[:, lost].max():.2g}). The cells that "
+            "it shares count for the other lineages."
+        )
     what = f"{count(len(names), 'bin')} along {count(len(series), 'lineage')}"
     ticks = pseudotime.ticks(trajectory.time, 2 * STEPS)
     return _pooled(data, found, bins.of_cell, names, series, what, ticks, ())

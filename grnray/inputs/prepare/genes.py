@@ -13,7 +13,7 @@ from grnray.data.wording import count, some
 from grnray.errors import InputError
 from grnray.inputs.prepare.runs import condition_numbers
 from grnray.inputs.prepare.scale import low_level
-from grnray.inputs.readers.names import match, read_names
+from grnray.inputs.readers.names import Known, match, read_names
 
 
 def find_role(
@@ -22,7 +22,8 @@ def find_role(
     """[gene]: whether the list of `option` names it. Without a list, every gene counts."""
     if source is None:
         return np.ones(len(genes), bool)
-    names = identifiers.of_all(read_names(source, option.strip("-").removesuffix("s"), notes))
+    role = option.strip("-").removesuffix("s")
+    names = identifiers.of_all(read_names(source, role, notes, counter(genes, identifiers)))
     places = np.array(match(names, genes), int)
     if not (places >= 0).any():
         raise no_match(option, names, genes)
@@ -30,6 +31,11 @@ def find_role(
     unknown = [name for name, place in zip(names, places, strict=True) if place < 0]
     notes.append(f"{note}; not {some(unknown)}." if unknown else f"{note}.")
     return np.isin(np.arange(len(genes)), places)
+
+
+def counter(genes: Sequence[str], identifiers: Identifiers) -> Known:
+    """Counts the genes that some names mean."""
+    return lambda names: len(set(match(identifiers.of_all(names), genes)) - {-1})
 
 
 def no_match(option: str, names: Sequence[str], genes: Sequence[str]) -> InputError:

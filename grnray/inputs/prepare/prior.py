@@ -9,7 +9,8 @@ import pandas as pd
 from grnray.data.arrays import Array
 from grnray.data.symbols import Identifiers
 from grnray.data.wording import count, some
-from grnray.inputs.prepare.genes import no_match
+from grnray.errors import InputError
+from grnray.inputs.prepare.genes import counter, no_match
 from grnray.inputs.readers.edges import read_edges
 from grnray.inputs.readers.names import match
 
@@ -29,12 +30,17 @@ def read_prior(
     source: Any, numbers: str, genes: Sequence[str], identifiers: Identifiers, notes: list[str]
 ) -> pd.DataFrame:
     """The edges that the prior believes or denies, by name."""
-    edges = read_edges(source, numbers)
+    edges = read_edges(source, numbers, known := counter(genes, identifiers))
     notes += edges.attrs["notes"]
     if "selected" in edges:  # an earlier result, which lists every pair
         edges = edges[edges["selected"]]
     elif "score" in edges:
         edges = edges[(edges["score"] != 0) | ~edges["present"]]
+    regulators = [str(name) for name in edges["regulator"].unique()]
+    stems = [name.removesuffix("p") for name in regulators]
+    if known(stems) > 2 * known(regulators):
+        edges = edges.assign(regulator=edges["regulator"].str.removesuffix("p"))
+        notes.append("--prior: took the regulators for proteins' names, as Gal4p is that of GAL4.")
     edges = identifiers.in_edges(edges)
     names = list(pd.unique(edges[["regulator", "target"]].to_numpy().ravel()))
     if max(match(names, genes), default=-1) < 0:
@@ -75,6 +81,14 @@ def numbered(
     pairs = table.groupby(["regulator", "target"], as_index=False).agg(
         present=("present", "max"), sign=("sign", "sum"), score=("score", "max")
     )
+    if pairs.empty:
+        sources, targets = (some(edges[end].unique(), 3) for end in ("regulator", "target"))
+        raise InputError(
+            f"No pair of --prior joins a regulator and a target in use. Its regulators are "
+            f"{sources} and its targets {targets}, while the genes in use are {some(genes, 3)}. "
+            "Head the right columns 'regulator' and 'target', check --regulators, --targets and "
+            "--top-genes, or leave the prior out."
+        )
     believed = pairs["present"].to_numpy(bool)
     sign, scores = (
         np.sign(pairs["sign"].to_numpy(np.int64)),

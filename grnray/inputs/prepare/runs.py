@@ -24,6 +24,8 @@ def select(expression: Expression, settings: DataSettings) -> Expression:
         wanted = [name for name in settings.conditions if name != STEADY or not steady]
         series = named(series, wanted, "--conditions")
         notes.append(f"Kept {len(series)} of {count(len(expression.series), 'series')}.")
+        if expression.cells and expression.cells.ticks is not None:
+            series = _with_trunks(series, expression.series, notes)
         if steady and STEADY not in settings.conditions:
             notes.append(f"Left out the steady states; add '{STEADY}' to --conditions for them.")
             steady = ()
@@ -68,6 +70,24 @@ def select(expression: Expression, settings: DataSettings) -> Expression:
     steady = tuple(sample for sample in steady if not blank[sample])
     chosen = replace(expression, series=tuple(kept), steady_states=steady, notes=tuple(notes))
     return _compact(chosen)
+
+
+def _with_trunks(kept: list[Series], every: tuple[Series, ...], notes: list[str]) -> list[Series]:
+    """A branch gets the stretch before its fork from a lineage that is left out."""
+    whole: list[Series] = []
+    for place, one in enumerate(kept):
+        for trunk in every[::-1] * len(every):  # which may itself be a branch
+            start = one.samples[0]
+            held = any(start in other.samples[1:] for other in (*whole, *kept[place + 1 :]))
+            if not held and start in trunk.samples[1:]:
+                fork = trunk.samples.index(start)
+                times, samples = trunk.times[:fork] + one.times, trunk.samples[:fork] + one.samples
+                one = replace(one, times=times, samples=samples)
+                notes.append(
+                    f"{quote(one.name)} keeps the start it shares with {quote(trunk.name)}."
+                )
+        whole.append(one)
+    return whole
 
 
 def _compact(expression: Expression) -> Expression:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from grnray.data.wording import quote, some
 from grnray.errors import InputError
-from grnray.inputs.readers import limits, source
+from grnray.inputs.readers import containers, folders, limits, source
 from grnray.settings.data import DataSettings
 from grnray.storage.location import Location
 
@@ -26,21 +26,29 @@ class Annotated(NamedTuple):
     genes: list[str]
     open_values: Opener
     """Gives [cell, gene], which may be sliced."""
-    obsm: Callable[[str], Any]
-    """None for an unknown key."""
+    extra: Callable[[str, str], Any]
+    """An entry of `obsm` or `uns`, or None."""
 
 
 def open_input(data: Any, settings: DataSettings) -> Annotated | source.Source:
     """An AnnData in any form, or else the loaded table."""
-    if _is_hdf5_file(data):
+    if source.is_file(data):
         file = Location(data)
-        return _from_file(file.name, file.open, settings.layer)
+        inside = file.list() if _is_folder(file) else [file]
+        if matrices := [one for one in inside if containers.MATRIX.fullmatch(one.name)]:
+            if len(matrices) > 1:
+                raise InputError(f"{file} holds several matrices. Name one, or join them as h5ad.")
+            return _from_object(file.name, containers.from_folder(matrices[0]), settings)
+        if inside != [file]:
+            return folders.join_files(file)
+        if _is_hdf5_file(file):
+            return _from_file(file.name, file.open, settings)
     loaded = source.load(data, "expression table", settings.encoding)
     content = loaded.content
     if isinstance(content, bytes) and content.startswith(source.HDF5):
-        return _from_file(loaded.name, lambda: io.BytesIO(content), settings.layer)
+        return _from_file(loaded.name, lambda: io.BytesIO(content), settings)
     if hasattr(content, "obs_names") and hasattr(content, "var_names"):
-        return _from_object(loaded.name, content, settings.layer)
+        return _from_object(loaded.name, content, settings)
     return loaded
 
 
@@ -53,32 +61,59 @@ def to_frame(data: Annotated) -> pd.DataFrame:
     return pd.DataFrame(values, data.obs.index.rename("sample"), data.genes, copy=False)
 
 
-def _is_hdf5_file(data: Any) -> bool:
-    """A pipe has no size, and can be read only once. `source.load` explains any error."""
-    with suppress(OSError):
-        if source.is_file(data) and Location(data).size():
-            with Location(data).open() as file:
-                return bool(file.read(len(source.HDF5)) == source.HDF5)
+def _is_folder(file: Location) -> bool:
+    with suppress(OSError):  # which `source.load` explains
+        return file.is_dir()
     return False
 
 
-def _from_object(name: str, data: Any, layer: str | None) -> Annotated:
-    layers = [*filter(None, data.layers), *["raw"] * (data.raw is not None)]
-    if layer is None:
-        values, genes = data.X, data.var_names
-    elif layer in data.layers:
-        values, genes = data.layers[layer], data.var_names
-    else:
-        values, genes = (data.raw.X, data.raw.var_names) if layer in layers else (None, None)
+def _is_hdf5_file(file: Location) -> bool:
+    """A pipe has no size, and can be read only once."""
+    with suppress(OSError):
+        if file.size():
+            with file.open() as opened:
+                return bool(opened.read(len(source.HDF5)) == source.HDF5)
+    return False
+
+
+def _from_object(name: str, data: Any, settings: DataSettings) -> Annotated:
+    places = {None: (data.X, data.var)} | {
+        key: (data.layers[key], data.var) for key in data.layers if key
+    }
+    if data.raw is not None:
+        places.setdefault("raw", (data.raw.X, data.raw.var))
+    values, var = places.get(settings.layer, (None, None))
     if values is None:
-        raise _no_layer(name, layer, layers)
-    return Annotated(name, data.obs, list(genes), lambda: nullcontext(values), data.obsm.get)
+        raise _no_layer(name, settings.layer, [key for key in places if key])
+    genes = _genes(name, var, settings.gene_column)
+    return Annotated(
+        name,
+        data.obs,
+        genes,
+        lambda: nullcontext(values),
+        lambda part, key: getattr(data, part).get(key),
+    )
 
 
-def _from_file(name: str, open_file: Opener, layer: str | None) -> Annotated:
+def _genes(name: str, var: Any, column: str | None) -> list[str]:
+    if column is not None and column not in var:
+        raise InputError(
+            f"{name} has no column {quote(column)} for --gene-column. Its genes have "
+            f"{some(map(str, var), 12) or 'only their names'}."
+        )
+    given = var.index if column is None else var[column]
+    return [
+        own if pd.isna(one) or one == "" else str(one)
+        for own, one in zip(var.index, given, strict=True)
+    ]
+
+
+def _from_file(name: str, open_file: Opener, settings: DataSettings) -> Annotated:
     """Only the parts in use, so that what another tool put beside them can't stand in the way."""
     import anndata
     import h5py
+
+    layer = settings.layer
 
     @contextmanager
     def opened() -> Iterator[Any]:
@@ -92,34 +127,37 @@ def _from_file(name: str, open_file: Opener, layer: str | None) -> Annotated:
             values = file[places[layer]]
             yield anndata.io.sparse_dataset(values) if isinstance(values, h5py.Group) else values
 
-    def obsm(key: str) -> Any:
+    def extra(part: str, key: str) -> Any:
         with opened() as file:
-            return _read(name, file["obsm"][key]) if key in file.get("obsm", ()) else None
+            return _read(name, file[part][key]) if key in file.get(part, ()) else None
 
     with opened() as file:
+        if "obs" not in file or "mod" in file:
+            return _from_object(name, containers.from_hdf5(name, file), settings)
         if "encoding-type" not in file.attrs:  # from before anndata 0.8
-            limits.check_bytes(name, _size(file))
+            limits.check_bytes(name, containers.size(file))
             with warnings.catch_warnings(action="ignore"), open_file() as raw:
-                return _from_object(name, anndata.read_h5ad(raw), layer)
+                return _from_object(name, anndata.read_h5ad(raw), settings)
         places: dict[str | None, str] = {None: "X", "raw": "raw/X"}
         places |= {key: f"layers/{key}" for key in file.get("layers", ())}
         places = {key: place for key, place in places.items() if place in file}
         if layer not in places:
             raise _no_layer(name, layer, [key for key in places if key])
         var = _read(name, file["raw/var" if places[layer] == "raw/X" else "var"])
-        return Annotated(name, _read(name, file["obs"]), list(var.index), open_values, obsm)
+        return Annotated(
+            name,
+            _read(name, file["obs"]),
+            _genes(name, var, settings.gene_column),
+            open_values,
+            extra,
+        )
 
 
 def _read(name: str, element: Any) -> Any:
     from anndata.io import read_elem
 
-    limits.check_bytes(name, _size(element))
+    limits.check_bytes(name, containers.size(element))
     return read_elem(element)
-
-
-def _size(element: Any) -> int:
-    """The bytes of an HDF5 data set or group, once it is decompressed."""
-    return element.nbytes if hasattr(element, "nbytes") else sum(map(_size, element.values()))
 
 
 def _no_layer(name: str, layer: str | None, layers: list[str]) -> InputError:

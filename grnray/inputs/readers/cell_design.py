@@ -69,21 +69,36 @@ def _unassigned(sheet: Table, roles: list[str]) -> Array:
 
 
 def along_pseudotime(
-    data: CellData, times: Table, lineage: Table | None, sheet: Table | None, settings: DataSettings
+    data: CellData,
+    times: Table,
+    lineage: Table | None,
+    sheet: Table | None,
+    settings: DataSettings,
+    weighted: bool,
 ) -> Expression:
-    """Each table has a header, and then a row for each cell. `times` has a column a branch."""
+    """Each table has a header, and then a row for each cell. `times` has a column a branch.
+
+    A single column `lineage` holds labels, unless it is `weighted` or has fractions.
+    """
     names, values = times[0].texts(), _pseudotimes(times)
     weights, how = 1.0 * np.isfinite(values), f"Took the pseudotime from {some(names)}"
     if lineage is not None:
         how += f" and the lineages from {some(lineage[0].texts())}"
-        given, labels = _weights(lineage)
+        given, labels = _weights(lineage, weighted)
         if len(names) > 1 and (lineage.width == 1 or len(labels) != len(names)):
             raise InputError(
-                f"There are {len(names)} pseudotimes, so --lineage must name as many columns of "
-                "weights, in the same order. Or leave it out: a cell is on each branch for which "
-                "it has a pseudotime."
+                f"There are {len(names)} pseudotimes, but the lineages are in "
+                f"{some(lineage[0].texts())}. Give as many columns of weights, in the same order, "
+                "or none. To choose the columns of a file, give it as --samples, and name them "
+                "with --pseudotime and --lineage."
             )
         weights, names = weights * given, names if len(names) > 1 else labels
+    elif len(np.unique(weights, axis=1).T) < len(names) <= MOST_LINEAGES:
+        raise InputError(
+            f"Among {some(names)}, two pseudotimes cover the same cells, so nothing tells their "
+            "lineages apart. Keep only one, leave a cell's empty where it is not on that lineage, "
+            "or add a column of weights for each, headed like 'weight 1'."
+        )
     if len(names) > MOST_LINEAGES:
         raise InputError(
             f"Found {len(names):,} lineages, and at most {MOST_LINEAGES} are read: {some(names)}. "
@@ -170,6 +185,9 @@ def split_file(table: Table, settings: DataSettings) -> tuple[Table, Table | Non
     times = [n for n in rest if headings.is_pseudotime(header[n])] or [
         n for n in rest if (kinds[:, n] == NUMBER).sum() > (kinds[:, n] == TEXT).sum()
     ]
+    ends = {headings.plain(header[n]).rpartition(" ")[2] for n in lineage}
+    paired = [n for n in times if headings.plain(header[n]).rpartition(" ")[2] in ends]
+    times = paired if len(paired) == len(lineage) > 1 else times
     if not times:
         raise InputError(
             f"{table.name} has no pseudotime among {some(header) or 'its columns'}. It needs the "
@@ -181,13 +199,18 @@ def split_file(table: Table, settings: DataSettings) -> tuple[Table, Table | Non
 def _pseudotimes(table: Table) -> Array:
     """[cell, branch]. Monocle and scanpy give a cell that they can't reach an infinite one."""
     values, reached = np.full(table[1:].index.shape, np.nan), ~np.isinf(table[1:].values)
+    worded = table[1:].kinds == TEXT
+    reached[worded] = [
+        text.lower().strip("+-") not in ("inf", "infinity") for text in table[1:][worded].texts()
+    ]
     values[reached] = table[1:][reached].numbers()
     return values
 
 
-def _weights(table: Table) -> tuple[Array, list[str]]:
+def _weights(table: Table, weighted: bool) -> tuple[Array, list[str]]:
     """[cell, lineage] and the lineages' names, from a column of labels or several of weights."""
-    if table.width > 1:
+    given = table[1:].values
+    if weighted or table.width > 1 or ((given > 0) & (given < 1)).any():
         weights = np.nan_to_num(table[1:].numbers())
         if (weights < 0).any():
             raise table[1:][weights < 0].error("the weight of a lineage can't be negative.")

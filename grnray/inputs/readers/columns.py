@@ -1,5 +1,6 @@
 """The design from columns that describe samples, in a sheet or beside the values."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,7 @@ from grnray.data.wording import quote, some
 from grnray.errors import InputError
 from grnray.inputs.readers import headings, traits
 from grnray.inputs.readers.design import Design, assemble
+from grnray.inputs.readers.drafts import asking
 from grnray.inputs.readers.numbers import EMPTY, NUMBER, TEXT
 from grnray.inputs.readers.sample_names import Label, replicate_in
 from grnray.inputs.readers.table import Table
@@ -46,7 +48,7 @@ def find_time(table: Table, roles: list[str], settings: DataSettings) -> int | N
         named = [column for column, one in enumerate(roles) if one == role]
         found = [column for column in named if _holds_times(table[1:200, column], settings)]
         if len(found) > 1:
-            found = [column for column in found if _distinct(table[1:], [column]) > 1] or found
+            found = _unlike(table, [n for n in found if _distinct(table[1:], [n]) > 1] or found)
         if len(found) > 1:
             raise InputError(
                 f"{table.name} has several columns that may hold the times: "
@@ -72,11 +74,25 @@ def find_columns(table: Table, roles: list[str], time: int, settings: DataSettin
         named = (n for n, one in free if one == role and (body[:, n].kinds != EMPTY).any())
         return [n for n in named if _distinct(body, [n, time]) > _distinct(body, [n])]
 
-    conditions = conditions or spanning_time("condition")
+    conditions = conditions or _unlike(table, spanning_time("condition"))
     conditions = [n for n in conditions if _distinct(body, [n]) > 1] or conditions[:1]
-    units = (n for n, role in free if role == "unit" and unit_in(body[0, n].text()))
+    units = [n for n, role in free if role == "unit" and unit_in(body[0, n].text())]
+    if time + 1 in units or any("[" in text for text in table[0, units].texts()):
+        units = [n for n in units if n == time + 1]  # in SDRF, a unit follows its value
     replicates = replicates or spanning_time("replicate")
-    return Columns(time, tuple(conditions), tuple(replicates), next(units, None), tuple(roles))
+    return Columns(
+        time, tuple(conditions), tuple(replicates), next(iter(units), None), tuple(roles)
+    )
+
+
+def _unlike(table: Table, columns: list[int]) -> list[int]:
+    """Without those that repeat an earlier one, as SDRF's factors repeat characteristics."""
+    return sorted(
+        {
+            (headings.plain(table[0, n].text()), *table[1:, n].texts()): n
+            for n in reversed(columns)
+        }.values()
+    )
 
 
 def tell_apart(
@@ -123,7 +139,20 @@ def _add_condition(table: Table, columns: Columns, key: list[int], others: list[
             f"{some(table[0, sorted(found.values())].texts())}. Name them with "
             "--condition-column and --replicate-column."
         )
+    for column in found.values():
+        labels = body[:, column].factorize()[1]
+        if all(re.fullmatch(r"[A-Za-z]?\d+", one) for one in labels) and _count_up(labels):
+            raise InputError(
+                f"In {table.name}, {quote(table[0, column].text())} ({some(labels)}) may count "
+                "replicates or name conditions. Say which with --replicate-column or "
+                "--condition-column."
+            )
     return replace(columns, conditions=(*columns.conditions, *found.values()))
+
+
+def _count_up(labels: list[str]) -> bool:
+    numbers = {int(re.sub(r"\D", "", label)) for label in labels}
+    return numbers == set(range(1, len(numbers) + 1))
 
 
 def describe(
@@ -153,14 +182,22 @@ def describe(
     found = (f"{what} from {some(header[n] for n in ns)}" for what, ns in parts.items() if ns)
     unit = settings.time_unit or unit_in(header[columns.time])
     merge = settings.repeated_samples != "refuse"
-    design = assemble(table.name, samples, labels, unit, ordered=ordered, merge=merge)
-    design = replace(design, **traits.read_traits(table, roles))
+    known_traits = traits.read_traits(table, roles)
+    with asking(Design(samples, [], [], labels=tuple(labels), **known_traits)):
+        design = assemble(table.name, samples, labels, unit, ordered=ordered, merge=merge)
+    design = design._replace(**known_traits)
     return design.noted(f"Took {', '.join(found)}.")
 
 
 def with_units(times: list[Time | None], cells: Table) -> list[Time | None]:
     units = (UNITS.get(text.casefold(), "") for text in cells.texts())
     return [t and Time(t.value, t.unit or unit) for t, unit in zip(times, units, strict=True)]
+
+
+def undescribed(table: Table, samples: list[str]) -> Design:
+    """For a refusal: the samples, with what these columns say of each."""
+    rows = zip(*(table[1:, n].texts() for n in range(min(table.width, 40))), strict=True)
+    return Design(samples, [], [], about=["; ".join(filter(None, row)) for row in rows])
 
 
 def undeclared_pseudotime(name: str, heading: str) -> InputError:
@@ -215,5 +252,9 @@ def join(table: Table, columns: tuple[int, ...], timed: Array) -> list[str]:
             raise table[1:, column][blank].error(
                 f"this sample has no {quote(table[0, column].text())}. Fill in every row."
             )
+    flags = table[1:, list(columns)].values
+    if len(columns) > 1 and np.isin(flags, (0, 1)).all():  # a column for each condition
+        names = np.array(table[0, list(columns)].texts())
+        return ["_".join(names[row == 1]) or "none" for row in flags]
     texts = [table[1:, column].texts() for column in columns]
     return ["_".join(column[row] for column in texts) for row in range(len(timed))]

@@ -3,21 +3,24 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
+from itertools import compress, pairwise
+from typing import NamedTuple
+
+import numpy as np
 
 from grnray.data.expression import Series
 from grnray.data.wording import count, quote, some
 from grnray.errors import InputError
 from grnray.inputs.readers import limits
+from grnray.inputs.readers.drafts import EVERY, asking
 from grnray.inputs.readers.sample_names import Label
 from grnray.inputs.readers.table import Table
-from grnray.inputs.readers.times import in_one_unit
+from grnray.inputs.readers.times import Time, in_one_unit
 from grnray.settings.data import DataSettings
 
 
-@dataclass(frozen=True)
-class Design:
+class Design(NamedTuple):
     """Samples are numbered by their place in `samples`."""
 
     samples: list[str]
@@ -32,9 +35,15 @@ class Design:
     batches: tuple[str, ...] = ()
     knockouts: tuple[tuple[str, ...], ...] = ()
     overexpressed: tuple[tuple[str, ...], ...] = ()
+    labels: tuple[Label, ...] = ()
+    """What the series were formed from."""
+    about: list[str] | None = None
+    """What else the input says of each sample, such as its title."""
+    guessed: bool = False
+    """Whether it rests on names or titles, and not on what the user stated."""
 
     def noted(self, *notes: str) -> "Design":
-        return replace(self, notes=(*notes, *self.notes))
+        return self._replace(notes=(*notes, *self.notes))
 
 
 def assemble(
@@ -46,6 +55,9 @@ def assemble(
     Others are paired up by name, so that their order in the file doesn't matter. With
     `merge`, samples of one condition, replicate and time are technical repeats.
     """
+    labels = [
+        one._replace(time=(t := one.time) and Time(t.value, t.unit or unit)) for one in labels
+    ]
     found, unit = in_one_unit(source, [label.time for label in labels], unit)
     times = {sample: time for sample, time in enumerate(found) if time is not None}
     groups = defaultdict(list)
@@ -87,28 +99,38 @@ def assemble(
                 label = f"{replicate}.{number}".lstrip(".")
             name = " ".join(filter(None, [condition, label])) or f"series {number}"
             picked = tuple(members[place] for place in part)
+            for sample in picked:
+                labels[sample] = Label(labels[sample].time, condition, label)
             series.append(Series(name, tuple(times[s] for s in picked), picked, condition, label))
     if not ordered:
         series.sort(key=lambda one: _natural(one.name))
     steady = [sample for sample in range(len(samples)) if sample not in times]
     design = Design(samples, series, steady, unit, tuple(dict.fromkeys(notes)), tuple(repeats))
-    return _settle_lone_samples(replace(design, paired=bool(notes)))
+    return _settle_lone_samples(design._replace(paired=bool(notes), labels=tuple(labels)))
 
 
 def from_names(cells: Table, labels: list[Label], settings: DataSettings, unit: str = "") -> Design:
     """The design of samples whose names gave these labels, with an example of the reading."""
-    names = cells.texts()
-    limits.check_shape(cells.name, 0, len(names))
-    if ordered := len(set(names)) < len(names):
-        names = [f"{name} in {cells[n].place()}" for n, name in enumerate(names)]
+    limits.check_shape(cells.name, 0, len(cells))
+    names = distinct_names(cells)
+    ordered = names != cells.texts()
     unit, merge = settings.time_unit or unit, settings.repeated_samples != "refuse"
-    design = assemble(cells.name, names, labels, unit, ordered=ordered, merge=merge)
+    with asking(Design(names, [], [], labels=tuple(labels))):
+        design = assemble(cells.name, names, labels, unit, ordered=ordered, merge=merge)
+    design = design._replace(about=cells.texts(), guessed=not settings.sample_names)
     last = max(design.series, key=lambda one: len(one.times))
     parts = {"condition": last.condition, "replicate": last.replicate}
     example = "".join(f", {part} {quote(text)}" for part, text in parts.items() if text)
     time = f"{last.times[-1]:g} {design.time_unit}".strip()
     name = quote(cells[last.samples[-1]].text())
     return design.noted(f"Took times from the sample names: {name} is time {time}{example}.")
+
+
+def distinct_names(cells: Table) -> list[str]:
+    """Names that repeat are told apart by their places."""
+    if len(set(names := cells.texts())) == len(names):
+        return names
+    return [f"{name} in {cells[n].place()}" for n, name in enumerate(names)]
 
 
 def _keys(labels: list[Label]) -> list[tuple[str, str]]:
@@ -185,14 +207,13 @@ def _settle_lone_samples(design: Design) -> Design:
     if not (lone and series):
         return design
     earliest = min(one.times[0] for one in series)
-    starts = {one.replicate: one for one in lone if one.times[0] < earliest}
+    starts = [one for one in lone if one.times[0] < earliest]
     notes, used = list(design.notes), set()
-    if len({(one.condition, one.times) for one in lone if one.times[0] < earliest}) == 1:
-        for place, one in enumerate(series):
-            if start := starts.get(one.replicate) or starts.get(""):
-                times, samples = start.times + one.times, start.samples + one.samples
-                series[place] = replace(one, times=times, samples=samples)
-                used.add(start.samples[0])
+    for place, one in enumerate(series):
+        if start := _start_of(one, starts):
+            times, samples = start.times + one.times, start.samples + one.samples
+            series[place] = replace(one, times=times, samples=samples)
+            used.add(start.samples[0])
     if used:
         names = some(design.samples[sample] for sample in sorted(used))
         notes.append(f"The series share their first sample: {names}.")
@@ -202,4 +223,15 @@ def _settle_lone_samples(design: Design) -> Design:
             f"replicate as steady states: {some(design.samples[sample] for sample in rest)}."
         )
     steady = sorted(design.steady_states + rest)
-    return replace(design, series=series, steady_states=steady, notes=tuple(notes))
+    return design._replace(series=series, steady_states=steady, notes=tuple(notes))
+
+
+def _start_of(series: Series, starts: list[Series]) -> Series | None:
+    """That of the one early condition which has most factors in common with the series."""
+    factors = set(series.condition.split("_"))
+    common = [len(factors.intersection(one.condition.split("_"))) for one in starts]
+    nearest = list(compress(starts, np.equal(common, max(common, default=0))))
+    if len({(one.condition, one.times) for one in nearest}) != 1:
+        return None
+    by_replicate = {one.replicate: one for one in nearest}
+    return by_replicate.get(series.replicate) or by_replicate.get("") or by_replicate.get(EVERY)

@@ -10,6 +10,7 @@ from grnray.data.arrays import Array
 from grnray.data.wording import quote
 from grnray.errors import InputError
 from grnray.inputs.readers import gene_sets, headings, source
+from grnray.inputs.readers.names import Known, best_column
 from grnray.inputs.readers.numbers import EMPTY, NUMBER, TEXT
 from grnray.inputs.readers.table import Table, to_grid, trim
 
@@ -22,32 +23,38 @@ _COLUMNS = {
     r"|(gene|node) ?[1a]|motif alt id",
     "target": rf"(targets?|tg|regulated|to|child){_GENE}|(gene|node) ?[2b]|gene{_GENE}"
     r"|sequence name",
-    "score": r"(\w+ )?(score|confidence)( level)?|importance|prob(ability)?|combined confidences"
-    r"|(neg |minus )?log\d* ?[pq].*",
+    "score": r"(\w+ )?(score|confidence)( ?level)?|dorothea level|importance"
+    r"|prob(ability)?|combined confidences|(neg |minus )?log\d* ?[pq].*",
     "p": r"((?!.*log)(\w+ )*[pq] ?val(ue)?|(adj )?[pq])( ?adj(ust(ed)?)?)?|fdr",
     "weight": r"weight",
     "references": r"pmids?|pubmed( ids?)?|references?|n references|curation effort",
+    "rank": r"rank(ing)?",
     "lag": r"lag|delay",
     "selected": r"selected",
-    "sign": r"sign|regulation|mode|mor|tfmode|effect|interaction|type|direction",
-    "up": r"(is|consensus) stimulation",
-    "down": r"(is|consensus) inhibition",
+    "sign": r"sign|regulation|mode|mor|tfmode|effect|interaction|type|direction|function",
+    "up": r"is stimulation",
+    "down": r"is inhibition",
+    "agreed up": r"consensus stimulation",
+    "agreed down": r"consensus inhibition",
     "present": r"present|edge|true|label|value|gold( standard)?|exists|edge ?weight",
 }
-_PREFERRED = re.compile(r"(source|target) genesymbol|consensus .*|confidence|score|edge ?weight")
+_PREFERRED = re.compile(
+    r"(source|target) genesymbol|regulatorgenename|regulatedname|confidence|score|edge ?weight"
+)
 """Headings that win over an earlier one of their role: OmniPath's `source` is a protein's ID."""
 _GRADES = ("a b c d e", "high medium low", "confirmed strong weak", "c s w")
-"""Levels of confidence, the best first. The nth scores 1 / n."""
+"""Levels of confidence, the best first. The nth scores 1 / n, and an unknown one comes last."""
+_REGULON = re.compile(r"(?:_extended)?[ _]?\((?:[+-]|\d+g)\)$")
 _WORDS = {
     r"\+|activat\w*|induc\w*|positive|up|stimulat\w*": (1.0, 1),
     r"[-−–]|repress\w*|inhibit\w*|negative|down": (1.0, -1),
-    r"true|yes|\+-|\+/-|\?|dual|unknown|regulat\w*|": (1.0, 0),
+    r"true|yes|\+/?-|-/?\+|\?|dual|unknown|regulat\w*|": (1.0, 0),
     r"false|no": (0.0, 0),
 }
 """What a word says: whether there is an edge, and its sign."""
 
 
-def read_edges(given: Any, numbers: str = "scores") -> pd.DataFrame:
+def read_edges(given: Any, numbers: str = "scores", known: Known | None = None) -> pd.DataFrame:
     """Read edges from a file, a table or a list of tuples, keeping their order.
 
     The columns are `regulator`, `target`, `present` (false where the source denies the edge) and
@@ -57,19 +64,33 @@ def read_edges(given: Any, numbers: str = "scores") -> pd.DataFrame:
     aren't zero are returned, and `attrs["matrix"]` is set. `attrs["notes"]` is for the user.
 
     `numbers` says what those without a telling heading are, as `data.prior_numbers` does.
+    `known` counts the names that mean a gene, and so chooses among several columns of names.
     """
     if isinstance(given, pd.DataFrame) and isinstance(given.columns, pd.RangeIndex):
         given = given.to_numpy(object).tolist()
-    loaded = source.load(given, "list of edges")
+    loaded = gene_sets.from_scenic(source.load(given, "list of edges"))
     if gene_sets.is_gmt(loaded):
         edges = gene_sets.to_edges(loaded)
     else:
-        edges = _from_table(trim(to_grid(loaded)), numbers)
+        edges = _from_table(trim(to_grid(loaded)), numbers, known)
+        names = edges["regulator"].unique()
+        if any(_REGULON.search(name) or ";" in name for name in names):
+            edges = _by_gene(edges)
     edges.attrs["notes"] = loaded.notes
     return edges
 
 
-def _from_table(table: Table, numbers: str) -> pd.DataFrame:
+def _by_gene(edges: pd.DataFrame) -> pd.DataFrame:
+    """SCENIC's regulon `MYC(+)` is MYC, and RegulonDB's complex `ihfA;ihfB` is both of them."""
+    names = edges["regulator"].str
+    sign = edges["sign"] + (edges["sign"] == 0) * (
+        1 * names.contains("(+)", regex=False) - names.contains("(-)", regex=False)
+    )
+    genes = names.replace(_REGULON, "", regex=True).str.split(r"\s*;\s*")
+    return edges.assign(regulator=genes, sign=sign).explode("regulator", ignore_index=True)
+
+
+def _from_table(table: Table, numbers: str, known: Known | None) -> pd.DataFrame:
     if table.width < 2:
         raise InputError(
             f"{table.name} has one column, but an edge needs a regulator and a target. "
@@ -79,7 +100,19 @@ def _from_table(table: Table, numbers: str) -> pd.DataFrame:
         numbers = numbers.replace("auto", "scores")
     if "regulator" in (named := _named_columns(table)) and "target" in named:
         table = table.with_header() if table.has_short_header() else table
-        return _from_list(table[1:], _named_columns(table), numbers)
+        named, header = _named_columns(table), [*map(headings.plain, table[0, :100].texts())]
+        body = table[1:]
+        for end in {"regulator", "target"} & set(named):
+            rivals = [
+                n
+                for n, one in enumerate(header)
+                if re.fullmatch(_COLUMNS[end], one) and n not in named.values()
+            ]
+            named[end] = best_column(body, [named[end], *rivals], known)
+            for n in reversed(rivals):  # a regulator that is no protein has a name, but no gene
+                blank = body[:, named[end]].kinds == EMPTY
+                body.index[blank, named[end]] = body.index[blank, n]
+        return _from_list(body, named, numbers)
     first = table[1:, :2].values
     if table.width > 3 and (np.isin(first, (-1, 0, 1)) | (first % 1 > 0)).all():
         table = table[:, ::-1]  # a matrix whose names come last
@@ -96,8 +129,8 @@ def _from_table(table: Table, numbers: str) -> pd.DataFrame:
         and not _meaning(table[0, 2].text())
         and not _starts_with_genes(table)
     ):
-        known = {role: column for role, column in named.items() if column > 1}
-        columns = {"regulator": 0, "target": 1} | (known or {"present": 2})
+        further = {role: column for role, column in named.items() if column > 1}
+        columns = {"regulator": 0, "target": 1} | (further or {"present": 2})
         return _from_list(table[1:], columns, numbers)
     return _from_list(table, {"regulator": 0, "target": 1, "present": 2}, numbers)
 
@@ -209,9 +242,12 @@ def _from_list(rows: Table, columns: dict[str, int], numbers: str = "scores") ->
             edges["score"] = abs(sizes)
     if "references" in columns and len(np.unique(edges.get("score", 1))) == 1:
         edges["score"] = _references(rows[:, columns["references"]])
-    if "up" in columns and "down" in columns and not edges["sign"].any():
-        up, down = (_is_set(rows[:, columns[role]]) for role in ("up", "down"))
-        edges["sign"] = up.astype(int) - down
+    if "rank" in columns and "score" not in edges:
+        edges["score"] = 1 / pd.Series(_complete(rows[:, columns["rank"]])).rank().to_numpy()
+    for roles in (("agreed up", "agreed down"), ("up", "down")):
+        if set(roles) <= set(columns):
+            up, down = (_is_set(rows[:, columns[role]]) for role in roles)
+            edges["sign"] = np.where(edges["sign"], edges["sign"], up.astype(int) - down)
     if "p" in columns and (rows[:, columns["p"]].kinds >= NUMBER).any():
         p = _p_values(rows[:, columns["p"]])
         edges.setdefault("score", _strength(p))
@@ -228,13 +264,13 @@ def _from_values(cells: Table, signed: bool) -> dict[str, Array]:
 
     Negative numbers are `signed` weights, or else the low end of a score such as log-odds.
     """
-    if len(cells) and (cells.kinds == TEXT).all():
+    if not signed and (cells.kinds == TEXT).any() and not (cells.kinds == NUMBER).any():
         codes, words = cells.factorize()
+        given = [set(re.findall(r"\w+", word.casefold())) - {"na", "nan"} for word in words]
         for grades in map(str.split, _GRADES):
-            if not signed and {word.casefold() for word in words} <= set(grades):
-                return {
-                    "score": 1 / (1 + np.array([grades.index(w.casefold()) for w in words]))[codes]
-                }
+            if set().union(*given) <= set(grades):
+                best = [min(map(grades.index, own), default=len(grades)) for own in given]
+                return {"score": 1 / (1 + np.array(best))[codes]}
     values, signs = _decode(cells)
     numeric, flags = (cells.kinds == NUMBER).any(), np.isin(values, (-1, 0, 1)).all()
     if not (signed or flags):

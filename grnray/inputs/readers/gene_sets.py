@@ -1,4 +1,4 @@
-"""GMT files: a line for each regulator, with its name, a description and its targets."""
+"""Files with a line for each regulator and all its targets: GMT, and pySCENIC's regulons."""
 
 import re
 
@@ -23,6 +23,20 @@ def is_gmt(loaded: Source) -> bool:
         len(row) > 2 and _DESCRIPTION.fullmatch(row[1]) and re.match(r"\w*[A-Za-z]{2}", row[2])
         for row in rows
     )
+
+
+def from_scenic(loaded: Source) -> Source:
+    """The output of `pyscenic ctx` as a list of edges. Anything else stays as it is."""
+    if not (
+        isinstance(loaded.content, str) and re.search(r"[,\t]TargetGenes\b", loaded.content[:999])
+    ):
+        return loaded
+    pairs = {
+        (re.split(r"[,\t]", line)[0].strip('"'), target): None
+        for line in loaded.content.splitlines()
+        for target in re.findall(r"\((?:np\.str_\()?'([^']+)'\)?, (?:np\.|[\d-])", line)
+    }
+    return loaded._replace(content=[("regulator", "target"), *pairs]) if pairs else loaded
 
 
 def to_edges(loaded: Source) -> pd.DataFrame:

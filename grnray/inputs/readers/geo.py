@@ -2,20 +2,23 @@
 
 import io
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 import pandas as pd
 
 from grnray.errors import InputError
 from grnray.inputs.readers import headings, limits, source
-from grnray.inputs.readers.sample_names import parse_names, replicate_in
+from grnray.inputs.readers.sample_names import Label, parse_names, replicate_in
 from grnray.inputs.readers.source import Source
 from grnray.inputs.readers.times import parse_time, spell_out
 
-_START = re.compile(r'\s*"?(\^(DATABASE|DATASET|SERIES|PLATFORM|SAMPLE) *=|!(Series|Sample)_\w+)')
+_START = re.compile(r'\s*"?(\^(database|dataset|series|platform|sample)\b|!(series|sample)_)', re.I)
 _TABLE = re.compile(r'^"?!(\w+)_table_begin[^\n]*\n(.*?)(?:^"?!\w+_table_end|(\Z))', re.M | re.S)
 _LINE = re.compile(r'^"?([!^]\w+)"?(?: *= *|\t)(.*)', re.M)
+_SWAP = re.compile(r"\W*dye.?swap\w*\W*", re.I)
+_ADULT = 15
+"""Ages from this one on that have no unit are those of people, in years."""
 
 
 def is_geo(loaded: Source) -> bool:
@@ -28,8 +31,10 @@ def values(loaded: Source) -> Source:
     tables = [found for found in _TABLE.finditer(text) if found[1] != "platform"]
     if any(found[3] is not None for found in tables):
         raise InputError(f"{loaded.name} ends in the middle of its table. Download it again.")
-    if not tables and re.search(r'^"?ID_REF', text, re.M):
-        return loaded
+    if not tables and (head := re.search(r'^"?ID_REF', text, re.M)):
+        return loaded._replace(
+            content="\n" * text.count("\n", 0, head.start()) + text[head.start() :]
+        )
     tables = [found for found in tables if found[2].count("\n") > 1]
     if not tables:
         raise InputError(
@@ -44,7 +49,7 @@ def values(loaded: Source) -> Source:
     columns = {}
     with source.decoding(loaded.name, "SOFT"):
         for found in tables:
-            sample = text[text.rindex("^SAMPLE", 0, found.start()) : found.start()].split("\n")[0]
+            sample = text[text.rfind("\n^", 0, found.start()) + 1 : found.start()].split("\n")[0]
             cells = pd.read_csv(
                 io.StringIO(found[2]),
                 sep="\t",
@@ -58,15 +63,23 @@ def values(loaded: Source) -> Source:
 
 def sheet(loaded: Source) -> Source:
     """A sample sheet of the samples' characteristics. Their titles fill in what those lack."""
-    samples = _describe(_TABLE.sub("", _with_newlines(loaded.content)))
+    samples = _describe(loaded)
     frame = pd.DataFrame.from_dict(samples, orient="index").rename_axis("sample")
     titles = frame.pop("title").fillna("").tolist() if "title" in frame else []
+    swapped = int(frame.pop("swapped").count()) if "swapped" in frame else 0
+    note = "Took the dye swaps' values as they are. Check that their ratios were turned round."
     frame = frame.loc[:, frame.nunique(dropna=False) > 1]
     roles = {column: headings.role(str(column)) for column in frame}
     timed = [one for one, role in roles.items() if "time" in role]
     frame = frame.fillna({column: "none" for column in frame if column not in timed})
-    labels = parse_names(titles)[0] if titles else []
+    labels, vouched = parse_names([_SWAP.sub("", one) for one in titles]) if titles else ([], False)
     added: dict[str, Any] = {}
+    for age in [one for one in timed if headings.plain(str(one)) == "age"]:
+        if pd.to_numeric(frame[age], errors="coerce").min() >= _ADULT or (
+            vouched and not _agree(frame[age], labels)
+        ):
+            frame = frame.rename(columns={age: "donor's age"})
+            timed.remove(age)
     if any(label.time for label in labels):
         if not any(_holds_times(frame[column]) for column in timed):
             added["time"] = [f"{t.value:f} {t.unit}" if (t := one.time) else "" for one in labels]
@@ -81,13 +94,31 @@ def sheet(loaded: Source) -> Source:
         if all(replicates):
             added["replicate"] = replicates
     if titles:
-        added["title"] = titles
-    return Source(f"the description in {loaded.name}", frame.assign(**added))
+        frame.insert(0, "title", titles)
+    notes = (note,) * (0 < swapped < len(frame))
+    return Source(f"the description in {loaded.name}", frame.assign(**added), notes)
 
 
-def _describe(text: str) -> dict[str, dict[str, str]]:
+def check_platforms(loaded: Source, used: list[str]) -> None:
+    """An `ID_REF` names a probe of one platform."""
+    samples = _describe(loaded)
+    platforms = Counter(samples[name].get("platform") for name in used)
+    if len(named := [f"{one} ({n} samples)" for one, n in platforms.items() if one]) > 1:
+        raise InputError(
+            f"The samples of {loaded.name} are from several platforms, whose probes differ: "
+            f"{', '.join(named)}. List those of only one in a sample sheet."
+        )
+
+
+def _agree(column: pd.Series, labels: list[Label]) -> bool:
+    """Whether each value goes with one time."""
+    return len({*zip(column, (one.time for one in labels), strict=True)}) == len(set(column))
+
+
+def _describe(loaded: Source) -> dict[str, dict[str, str]]:
     """Each sample's title and characteristics, from any of the three kinds of file."""
     samples: dict[str, dict[str, str]] = defaultdict(dict)
+    text = _TABLE.sub("", _with_newlines(loaded.content))
     lines = [(key.casefold(), rest.strip()) for key, rest in _LINE.findall(text)]
     cells = [[cell.strip(' "') for cell in rest.split("\t")] for _, rest in lines]
     current = next(
@@ -95,6 +126,7 @@ def _describe(text: str) -> dict[str, dict[str, str]]:
         [],
     )
     subset: dict[str, str] = {}
+    channels: dict[str, tuple[dict[str, str], ...]] = defaultdict(lambda: ({}, {}))
     for (key, rest), row in zip(lines, cells, strict=True):
         if key.startswith("^"):
             current, subset = [rest] * (key == "^sample"), {}
@@ -103,14 +135,22 @@ def _describe(text: str) -> dict[str, dict[str, str]]:
             if {"type", "description", "sample_id"} <= set(subset):
                 for sample in subset["sample_id"].split(","):
                     samples[sample.strip()][subset["type"]] = subset["description"]
-        elif key == "!sample_title" or key.startswith("!sample_characteristics"):
+        elif own := re.fullmatch(r"!sample_(title|platform)(?:_id)?", key):
             for sample, cell in zip(current, row, strict=False):
-                trait, _, value = (
-                    ("title", "", cell) if key == "!sample_title" else cell.partition(":")
-                )
-                trait = trait.strip().casefold() + " of channel 2" * key.endswith("ch2")
-                if value.strip():
-                    samples[sample].setdefault(trait, value.strip())
+                samples[sample][own[1]] = cell
+        elif key.startswith("!sample_characteristics"):
+            for sample, cell in zip(current, row, strict=False):
+                trait, _, value = map(str.strip, cell.partition(":"))
+                if value:
+                    channels[sample][key.endswith("ch2")].setdefault(trait.casefold(), value)
+    uses = Counter(str(one) for pair in channels.values() for one in pair)
+    for sample, (first, second) in channels.items():
+        # The reference is what most arrays have in common.
+        if second and uses[str(second)] < uses[str(first)] > len(channels) / 2:
+            first, second = second | {"swapped": "yes"}, first
+        if uses[str(second)] <= len(channels) / 2:
+            first |= {f"{trait} of channel 2": value for trait, value in second.items()}
+        samples[sample] = first | samples[sample]
     return samples
 
 

@@ -20,7 +20,8 @@ _ROLES = {
     "maybe_time": r"(t|tp|zt|age)( [a-z]+)?|s|sec|mins?|h|hrs?|hp[ift]|dp[if]",
     "unit": r"(time ?)?units?",
     "replicate": r"((bio(logical)?|tech(nical)?) ?)?"
-    r"(replicates?|repl?|repeat|subject|donor|patient|individual|animal|mouse)" + _ID,
+    r"(replicates?|rep[ls]?|repeat|subject|donor|patient|individual|animal|mouse|"
+    r"(bio)?reactor|flask)" + _ID,
     "batch": r"([a-z]+ )?(batch|plate|lane|flow ?cell|slide|run|block|date)" + _ID,
     "knockouts": r"knock(ed)? ?(out|down)s?( genes?)?",
     "overexpressed": r"over ?express(ed|ion)( genes?)?",
@@ -38,15 +39,21 @@ _PATTERN = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.
 
 
 def plain(heading: str) -> str:
-    """A heading in lower case, with spaces for its punctuation and nothing in brackets."""
+    """A heading in lower case, with spaces for its punctuation and nothing in brackets.
+
+    SDRF's `Factor Value[time]` and RegulonDB's `1)name` lose their frames.
+    """
     text = unicodedata.normalize("NFKC", heading).casefold()
+    text = re.sub(r"^(?:factor ?value|characteristics|parameter ?value) ?\[|^\d+\)", "", text)
     return re.sub(r"[\W_]+", " ", re.sub(r"[(\[].*", "", text)).strip()
 
 
 def role(heading: str) -> str:
     """A key of `_ROLES`, or an empty text."""
     found = len(heading) < 60 and _PATTERN.fullmatch(plain(heading))
-    return str(found.lastgroup) if found else ""
+    return (
+        str(found.lastgroup) if found else "condition" * heading.lower().startswith("factor value")
+    )
 
 
 def is_pseudotime(heading: str) -> bool:

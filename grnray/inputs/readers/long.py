@@ -6,12 +6,15 @@ import pandas as pd
 from grnray.data.wording import some
 from grnray.errors import InputError
 from grnray.inputs.readers import columns, headings, limits, sheet
-from grnray.inputs.readers.design import fold, from_names
+from grnray.inputs.readers.design import Design, fold, from_names
+from grnray.inputs.readers.drafts import asking
 from grnray.inputs.readers.numbers import EMPTY, NUMBER, TEXT
 from grnray.inputs.readers.sample_names import parse_names
 from grnray.inputs.readers.table import Table
-from grnray.inputs.readers.views import Matrix
+from grnray.inputs.readers.views import Matrix, few_nameless
 from grnray.settings.data import DataSettings
+
+_MOST_LABELS = 100
 
 
 def is_long(table: Table, settings: DataSettings) -> bool:
@@ -30,9 +33,11 @@ def is_long(table: Table, settings: DataSettings) -> bool:
     return "sample" in roles or columns.find_time(table, roles, settings) is not None
 
 
-def read_long(table: Table, samples: Table | None, settings: DataSettings) -> Matrix:
+def read_long(table: Table, samples: Table | None, settings: DataSettings, drafted: bool) -> Matrix:
     roles = _roles(table, settings)
-    time = None if samples is not None else columns.find_time(table, roles, settings)
+    time = (
+        None if samples is not None and not drafted else columns.find_time(table, roles, settings)
+    )
     if time is None and "sample" not in roles:
         raise InputError(
             f"Found neither times nor sample names among the columns of {table.name}: "
@@ -43,13 +48,19 @@ def read_long(table: Table, samples: Table | None, settings: DataSettings) -> Ma
     key += found.all if found else []
     gene, value = (_choose(table, roles, key, role) for role in ("gene", "value"))
     table = table[(np.arange(len(table)) == 0) | ((table.kinds >= NUMBER).sum(1) > 1)]
+    nameless = (table[:, gene].kinds == EMPTY) & (np.arange(len(table)) > 0)
+    notes = few_nameless(table[nameless, value], len(table) - 1)
+    table, unclear = table[~nameless], None
     if found:
         others = [n for n in range(table.width) if n not in (gene, value, *key)]
-        found = columns.tell_apart(table, found, others, settings, [gene, *key])
+        try:
+            found = columns.tell_apart(table, found, others, settings, [gene, *key])
+        except InputError as error:  # a sheet may yet say what the columns of labels mean
+            unclear, points = error, columns.group(table, [gene, *key]).max()
+            few = (n for n in others if len(table[:, n].factorize()[1]) <= _MOST_LABELS)
+            key += [n for n in few if columns.group(table, [gene, *key, n]).max() > points]
         key += found.all
     body = table[1:]
-    if (nameless := body[:, gene].kinds == EMPTY).any():
-        raise body[nameless, gene].error("this row has no gene name. Add it, or remove the row.")
 
     genes, sample_of = columns.group(body, [gene]), columns.group(body, key)
     loosely = columns.group(body, key, fold)
@@ -65,28 +76,35 @@ def read_long(table: Table, samples: Table | None, settings: DataSettings) -> Ma
     values = np.full((len(gene_rows), len(sample_rows)), np.nan)
     values[genes, sample_of] = body[:, value].levels(settings.decimal)
 
-    names = body[sample_rows, key[0]]
+    names, used = body[sample_rows, key[0]], list(range(len(sample_rows)))
     if found:
         parts = (body[sample_rows, column].texts() for column in dict.fromkeys(key))
-        labels = [" ".join(one) for one in zip(*parts, strict=True)]
+        joined = pd.Series([" ".join(one) for one in zip(*parts, strict=True)])
+        again = joined.groupby(joined).cumcount()
+        labels = [f"{one} ({n + 1})" if n else one for one, n in zip(joined, again, strict=True)]
         described = table[np.concatenate([[0], sample_rows + 1])]
-        used, design = (
-            list(range(len(labels))),
-            columns.describe(described, found, labels, settings, ordered=False),
-        )
+        if samples is not None:
+            used, design = sheet.corrected(samples, table.name, labels, settings)
+        else:
+            with asking(Design(labels, [], [])):
+                if unclear:
+                    raise unclear
+                design = columns.describe(described, found, labels, settings, ordered=False)
     elif samples is not None:
-        used, design = sheet.join(samples, table.name, names.texts(), settings)
+        with asking(Design(names.texts(), [], [])):
+            used, design = sheet.join(samples, table.name, names.texts(), settings)
     else:
-        parsed = parse_names(names.texts(), settings.sample_names, settings.times)[0]
-        if not any(label.time for label in parsed):
-            raise InputError(
-                f"Found no times in {table.name}, whose samples are {some(names.texts(), 3)}. "
-                "Give a sample sheet with --samples, or use --time-column or --sample-names."
-            )
-        used, design = list(range(len(parsed))), from_names(names, parsed, settings)
+        with asking(Design(names.texts(), [], [])):
+            parsed = parse_names(names.texts(), settings.sample_names, settings.times)[0]
+            if not any(label.time for label in parsed):
+                raise InputError(
+                    f"Found no times in {table.name}, whose samples are {some(names.texts(), 3)}. "
+                    "Give a sample sheet with --samples, or use --time-column or --sample-names."
+                )
+        design = from_names(names, parsed, settings)
     note = f"The table is long, with genes and values in {some(table[0, [gene, value]].texts())}."
     return Matrix(
-        body[gene_rows, gene], values[:, used], design.noted(note), table[0, value].text()
+        body[gene_rows, gene], values[:, used], design.noted(note, *notes), table[0, value].text()
     )
 
 

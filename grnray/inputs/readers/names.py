@@ -18,12 +18,17 @@ _HEADING = re.compile(r"names?|id|(regulator|target|tf|transcription factor)s?( 
 _ROLES = {"regulator": r"\b(is)?(tf|regulator|transcription factor)", "target": r"\b(is)?target"}
 _YES, _NO = {"yes", "y", "true", "1"}, {"no", "n", "false", "0", ""}
 
+Known = Callable[[list[str]], int]
 
-def read_names(source: Any, role: str = "", notes: list[str] | None = None) -> list[str]:
+
+def read_names(
+    source: Any, role: str = "", notes: list[str] | None = None, known: Known | None = None
+) -> list[str]:
     """The distinct names in a file or a collection, in order.
 
     A file holds a name a line or one line of names. Of a table, the column of genes is read,
-    and a column such as `is_TF` picks the rows if it speaks of this `role`.
+    and a column such as `is_TF` picks the rows if it speaks of this `role`. `known` counts
+    the names that mean a gene, and so chooses among several columns.
     """
     if isinstance(source, Iterable) and not (is_file(source) or hasattr(source, "columns")):
         names = sorted(source) if isinstance(source, set | frozenset) else source
@@ -41,8 +46,15 @@ def read_names(source: Any, role: str = "", notes: list[str] | None = None) -> l
     header = table[0].texts()
     titled = [column for column, heading in enumerate(header) if _is_heading(heading)]
     worded = [n for n in range(table.width) if not (table[1:, n].kinds == NUMBER).all()]
-    cells = table[:, (titled or worded or [0])[0]]
-    if not header[0]:
+    other = [word for one, word in _ROLES.items() if one != role]
+    rivals = [
+        n
+        for n in titled + worded
+        if not any(re.search(w, headings.plain(header[n])) for w in other)
+    ]
+    column = best_column(table, [(titled or worded or [0])[0], *rivals], known)
+    cells = table[:, column]
+    if not header[0] or (titled and column not in titled):
         cells = cells[1:]
     names = [name for name in cells.texts() if name.strip(",; ")]
     phrases = [" " in name for name in names]
@@ -52,6 +64,14 @@ def read_names(source: Any, role: str = "", notes: list[str] | None = None) -> l
     if len(names) > 1 and _is_heading(names[0]):
         names = names[1:]
     return list(dict.fromkeys(names))
+
+
+def best_column(table: Table, columns: list[int], known: Known | None) -> int:
+    """The first, unless another names over twice as many genes."""
+    if known is None or len(set(columns)) == 1:
+        return columns[0]
+    found = {n: known(table[:, n].factorize()[1]) for n in dict.fromkeys(columns)}
+    return max(found, key=lambda n: found[n] * (2 if n == columns[0] else 1))
 
 
 def match(

@@ -8,6 +8,7 @@ from grnray.data.wording import count, quote, some
 from grnray.errors import InputError
 from grnray.inputs.readers import headings
 from grnray.inputs.readers.numbers import NUMBER
+from grnray.inputs.readers.sample_names import parse_names
 from grnray.inputs.readers.table import Table
 
 _KINDS = {
@@ -74,7 +75,12 @@ def choose_block(table: Table, wanted: str | None) -> tuple[Table, str]:
         elif re.search(r"\d", rest):
             blocks[_PLAIN].append(n)
     largest = max((len(blocks[one]) for one in blocks if ranks[one] >= _RANKS["mean"]), default=0)
-    if not twins[_PLAIN] and 2 * len(blocks.get(_PLAIN, ())) < largest:
+    plain = [header[n] for n in blocks.get(_PLAIN, ())]
+    marked = [
+        split[n][2] for one in blocks if one != _PLAIN and twins[one] > 2 for n in blocks[one]
+    ]
+    timeless = marked and _hold_times(marked) and not _hold_times(plain)
+    if timeless or (not twins[_PLAIN] and 2 * len(plain) < largest):
         blocks.pop(_PLAIN, None)  # a few annotations
     if wanted is not None:
         chosen = [one for one in blocks if one == headings.plain(wanted)]
@@ -94,17 +100,29 @@ def choose_block(table: Table, wanted: str | None) -> tuple[Table, str]:
             "with --sample-names or --samples."
         )
     own = set(blocks.pop(chosen[0]))
+    dropped = {n for block in blocks.values() for n in block}
     if chosen[0] != _PLAIN:
+        leading = {n for n in own if _WORDS.match(header[n])}
+        own = leading if len(leading) > 0.75 * len(own) else own
+        if not {"time", "maybe_time", "sample"} & set(map(headings.role, header)):
+            dropped |= {
+                n
+                for n in range(1, table.width)
+                if numeric[n] and n not in own and headings.role(header[n]) != "gene"
+            }
         table = table.with_header_texts(
             [split[n][2] if n in own else one for n, one in enumerate(header)]
         )
-    dropped = {n for block in blocks.values() for n in block}
     if dropped:
         names = some((header[n] for n in sorted(dropped)), 3)
         table = table.noted(
             f"Set aside {count(len(dropped), 'column')} of other quantities: {names}."
         )
     return table[:, [n for n in range(table.width) if n not in dropped]], chosen[0]
+
+
+def _hold_times(names: list[str]) -> bool:
+    return any(label.time for label in parse_names(names)[0])
 
 
 def _without_replicate(name: str) -> str:

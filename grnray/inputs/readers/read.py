@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from grnray.data.arrays import Array
 from grnray.data.expression import Expression
@@ -14,6 +16,8 @@ from grnray.errors import InputError
 from grnray.inputs.readers import (
     annotated,
     columns,
+    doubts,
+    drafts,
     geo,
     headings,
     quantities,
@@ -25,11 +29,14 @@ from grnray.inputs.readers.annotated import Annotated
 from grnray.inputs.readers.banners import join_header_rows
 from grnray.inputs.readers.design import Design
 from grnray.inputs.readers.long import is_long, read_long
+from grnray.inputs.readers.numbers import TEXT
 from grnray.inputs.readers.settings import load_settings
 from grnray.inputs.readers.table import Table, to_grid, trim
 from grnray.inputs.readers.views import Matrix
 from grnray.inputs.readers.wide import read_wide
 from grnray.settings.data import DataSettings
+from grnray.storage.location import Source
+from grnray.storage.sheet import save_sheet
 
 MIN_TIMES = 3
 
@@ -46,8 +53,9 @@ def read(
 ) -> Expression:
     """Read expression time courses.
 
-    `data` is the path or URI of a CSV, TSV, Excel, Parquet, Arrow, h5ad or GEO file, compressed or
-    not, or a DataFrame, an Arrow table or AnnData. `samples` is a sample sheet, as a file or a
+    `data` is the path or URI of a CSV, TSV, Excel, Parquet, Arrow, R, h5ad, loom, 10x or GEO file,
+    compressed or not, or of a folder with a file for each sample. Or it is a DataFrame,
+    an Arrow table or AnnData. `samples` is a sample sheet, as a file or a
     table, which is joined by sample name. `options` are data settings, such as
     `time_column="hpi"`, and win over `settings`.
 
@@ -63,30 +71,75 @@ def read(
             )
         return data
     settings = load_settings({"data": settings or {}}, data=options).data
-    found = annotated.open_input(data, settings)
-    described = None
-    if samples is not None:
-        described = source.load(samples, "sample sheet", settings.encoding)
-        described = geo.sheet(described) if geo.is_geo(described) else described
+    name, found = _open(data, samples, pseudotime, settings)
+    expression = _finish(found, settings) if isinstance(found, Matrix) else found
+    return replace(expression, source=name if source.is_file(data) else "")
+
+
+def write_sheet(
+    data: Any,
+    path: Source,
+    samples: Any = None,
+    settings: DataSettings | None = None,
+    *,
+    overwrite: bool = False,
+    **options: Any,
+) -> str:
+    """Write the design as `read` would guess it, to correct in a spreadsheet and give as `samples`.
+
+    Returns why `read` would refuse the design, or else an empty text.
+    """
+    settings = load_settings({"data": settings or {}}, data=options).data
+    try:
+        found = _open(data, samples, None, settings)[1]
+        if not isinstance(found, Matrix):
+            raise InputError("--write-sheet is for samples, and these are single cells.")
+        design, cause = found.design, ""
+    except drafts.UnclearDesign as error:
+        design, cause = error.design, error.cause
+    save_sheet(drafts.to_sheet(design), path, overwrite)
+    return cause
+
+
+def _open(
+    data: Any, samples: Any, pseudotime: Any, settings: DataSettings
+) -> tuple[str, Expression | Matrix]:
+    """The input's name, and its pooled cells or its samples with a design that was checked."""
+    found, series = annotated.open_input(data, settings), None
+    described = None if samples is None else source.load(samples, "sample sheet", settings.encoding)
     if isinstance(found, source.Source) and geo.is_geo(found):
-        if described is None and not settings.sample_names:
-            described = geo.sheet(found)
-        found = geo.values(found)
+        series, found = found, geo.values(found)
+        described = described or (None if settings.sample_names else series)
+    if titled := bool(described and geo.is_geo(described)):
+        described = described and geo.sheet(described)
     sheet = trim(to_grid(described, settings.decimal)).with_header() if described else None
     header = sheet[0].texts() if sheet else []
+    if (drafted := drafts.FOUND_AS in header) and sheet:
+        sheet = sheet[:, [one != drafts.FOUND_AS for one in header]]
+    values: Table | Annotated
+    as_written = sheet is not None or pseudotime is not None
     if isinstance(found, source.Source):
-        values: Table | Annotated = _table(
-            found, sheet is not None or pseudotime is not None, settings
-        )
+        values = to_grid(found, settings.decimal, worksheet=settings.worksheet)
+        if drafted and sheet:  # its names may be made of several rows, or of a part of a heading
+            names = pa.array(sheet[1:, 0].texts(), values.store.text.type)
+            as_written = pc.any(pc.is_in(values.store.text, names)).as_py()
+        values = _table(values, as_written)
     else:
         values = found
     if single_cells.are_declared(pseudotime, header or _own_header(values), settings):
-        expression = single_cells.read_cells(values, sheet, pseudotime, settings)
-    elif isinstance(values, Table):
-        expression = _read_samples(values, sheet, settings)
-    else:
-        expression = _read_annotated(values, sheet, settings)
-    return replace(expression, source=found.name if source.is_file(data) else "")
+        return found.name, single_cells.read_cells(values, sheet, pseudotime, settings)
+    if not isinstance(values, Table):
+        values, sheet, settings = _from_annotated(values, sheet, settings)
+        as_written = sheet is not None
+    matrix = _read_samples(values, sheet, settings, as_written, drafted)
+    design = matrix.design._replace(guessed=titled or matrix.design.guessed)
+    with drafts.asking(design):
+        if series:
+            geo.check_platforms(series, design.samples)
+        _check_times(found.name, design)
+        if design.labels and (titled or (design.about and not sheet)):
+            doubts.check(found.name, design)
+    return found.name, matrix
 
 
 def _own_header(values: Table | Annotated) -> list[str]:
@@ -94,19 +147,20 @@ def _own_header(values: Table | Annotated) -> list[str]:
     return [values[0, 0].text() if isinstance(values, Table) else str(values.obs.index.name or "")]
 
 
-def _table(loaded: source.Source, described: bool, settings: DataSettings) -> Table:
-    table = to_grid(loaded, settings.decimal, worksheet=settings.worksheet)
-    table = trim(table if described else join_header_rows(table)).with_header()
+def _table(grid: Table, as_written: bool) -> Table:
+    table = trim(grid if as_written else join_header_rows(grid)).with_header()
     if table.width < 3:
         raise InputError(
             f"{table.name} has only {count(table.width, 'column')}: {some(table[0].texts())}. A "
             "network needs at least 2 genes and 3 times, in cells separated by tabs, commas or "
-            "semicolons."
+            "semicolons. If each sample has a file of its own, give their folder."
         )
     return table
 
 
-def _read_annotated(data: Annotated, sheet: Table | None, settings: DataSettings) -> Expression:
+def _from_annotated(
+    data: Annotated, sheet: Table | None, settings: DataSettings
+) -> tuple[Table, Table | None, DataSettings]:
     header = [str(heading) for heading in data.obs]
     timed = settings.time_column or {"time", "maybe_time"} & set(map(headings.role, header))
     if sheet is None and timed:
@@ -116,28 +170,52 @@ def _read_annotated(data: Annotated, sheet: Table | None, settings: DataSettings
         raise columns.undeclared_pseudotime(data.name, ordering[0])
     if settings.cells is None:
         undeclared.refuse_sparse(data)
-    if settings.layout == "auto":
-        settings = settings.model_copy(update={"layout": "genes-in-columns"})
-    loaded = source.Source(data.name, annotated.to_frame(data))
-    return _read_samples(_table(loaded, sheet is not None, settings), sheet, settings)
+    layout = "genes-in-columns" if settings.layout == "auto" else settings.layout
+    grid = to_grid(source.Source(data.name, annotated.to_frame(data)), settings.decimal)
+    settings = settings.model_copy(update={"layout": layout, "gene_column": None})
+    return _table(grid, sheet is not None), sheet, settings
 
 
-def _read_samples(table: Table, sheet: Table | None, settings: DataSettings) -> Expression:
-    name = table.name
+def _read_samples(
+    table: Table, sheet: Table | None, settings: DataSettings, as_written: bool, drafted: bool
+) -> Matrix:
     if is_long(table, settings):
-        matrix = read_long(table, sheet, settings)
-        heading = matrix.heading
+        matrix = read_long(table, sheet, settings, drafted)
     else:
+        _refuse_stacked(table)
         heading = ""
-        if settings.quantity or not (sheet or settings.sample_names):
+        if settings.quantity or not (as_written or settings.sample_names):
             table, heading = quantities.choose_block(table, settings.quantity)
-        matrix = read_wide(table, sheet, settings)
-    _check_size(name, matrix)
-    if settings.cells is None:
-        undeclared.refuse_chained(name, matrix)
+        matrix = read_wide(table, sheet, settings, drafted)._replace(heading=heading)
+    if len(matrix.genes) < 2:
+        raise InputError(
+            f"{table.name} holds values for {count(len(matrix.genes), 'gene')}, and a network "
+            "needs at least 2. If it is a long table, name its columns with --gene-column and "
+            "--value-column."
+        )
+    if settings.cells is None and any(len(one.times) >= MIN_TIMES for one in matrix.design.series):
+        undeclared.refuse_chained(table.name, matrix)
+    return matrix._replace(design=matrix.design.noted(*table.notes))
+
+
+def _refuse_stacked(table: Table) -> None:
+    """Genes in rows, with the header and the first gene once more further down."""
+    if table[1, 0].kinds == TEXT and not headings.role(table[0, 0].text()).endswith(
+        ("time", "sample")
+    ):
+        codes = table[:, 0].factorize()[0]
+        for row in np.flatnonzero(codes == codes[1])[1:2]:
+            if table[row - 1, 1:].texts() == table[0, 1:].texts():
+                raise table[row - 1, 1].error(
+                    "a second table starts here. Put the tables side by side under one header, "
+                    "with sample names like 'wt_0h' and 'mut_0h'."
+                )
+
+
+def _finish(matrix: Matrix, settings: DataSettings) -> Expression:
     genes, values, notes = _merge_repeats(matrix.genes, matrix.values, settings.repeated_genes)
     values, design = _merge_samples(values, matrix.design, settings.repeated_samples)
-    quantity = quantities.named_by([heading]) or quantities.named_by(design.samples)
+    quantity = quantities.named_by([matrix.heading]) or quantities.named_by(design.samples)
     if quantities.named_by(genes[:100]) == "ct":
         genes, quantity = [quantities.without_ct(gene) for gene in genes], "ct"
     if quantity == "level" and (values == 0).any() and not ((values > 0) & (values < 1000)).any():
@@ -152,7 +230,7 @@ def _read_samples(table: Table, sheet: Table | None, settings: DataSettings) -> 
         series=tuple(design.series),
         steady_states=tuple(design.steady_states),
         time_unit=design.time_unit,
-        notes=(*table.notes, *design.notes, *notes),
+        notes=(*design.notes, *notes),
         batches=design.batches,
         knockouts=design.knockouts,
         overexpressed=design.overexpressed,
@@ -160,19 +238,13 @@ def _read_samples(table: Table, sheet: Table | None, settings: DataSettings) -> 
     )
 
 
-def _check_size(name: str, matrix: Matrix) -> None:
-    if len(matrix.genes) < 2:
-        raise InputError(
-            f"{name} holds values for {count(len(matrix.genes), 'gene')}, and a network needs at "
-            "least 2. If it is a long table, name its columns with --gene-column and "
-            "--value-column."
-        )
-    longest = max((len(one.times) for one in matrix.design.series), default=0)
+def _check_times(name: str, design: Design) -> None:
+    longest = max((len(one.times) for one in design.series), default=0)
     if longest < MIN_TIMES:
         raise InputError(
             f"{name} has too few time points: its longest series has {longest}, and at least "
             f"{MIN_TIMES} are needed. Add times or, if the samples were grouped wrongly, use "
-            f"--samples, --sample-names or --condition-column. {' '.join(matrix.design.notes)}"
+            f"--samples, --sample-names or --condition-column. {' '.join(design.notes)}"
         )
 
 

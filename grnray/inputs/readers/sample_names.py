@@ -34,6 +34,8 @@ _FILE = re.compile(
     r"[._](bam|sam|cram|cel|fastq|fq|sf)(\.gz)?$",
     re.I,
 )
+_REDONE = re.compile(r"(?<=^\d)[a-z]$")
+"""The letter of a sample that was made again, as in replicate `3a`."""
 _FIELDS = {
     "{condition}": r"(?P<condition>.*?)",
     "{time}": rf"(?P<time>(?:{PREFIX}[ _.=]?)?[+-]?{NUMBER}(?: ?{UNIT})?)",
@@ -74,6 +76,8 @@ def parse_names(
     cuts = marked if _variety(marked) >= 3 else max(marked, _by_number(names), key=_variety)
     if not _variety(cuts):
         return [Label()] * len(names), False
+    if all(cut.before.rstrip().endswith("-") != cut.time.startswith("-") for cut in cuts if cut):
+        cuts = [cut and cut._replace(time=cut.time.lstrip("-")) for cut in cuts]  # all have a dash
     parts = [(_tidy(cut.before), _tidy(cut.after)) if cut else ("", "") for cut in cuts]
     if not any(replicates):
         parts, replicates = _split_off_counter(parts, [cut is not None for cut in cuts])
@@ -256,6 +260,8 @@ def _split_off_counter(
     """Replicates count 1, 2, 3 or a, b, c at the end of a name, or 1, 2, 3 before its time."""
     for side in (1, 0):
         splits = [around[side].rpartition("_") for around in parts]
+        if 4 * sum(bool(_REDONE.search(split[2])) for split in splits) <= len(splits):
+            splits = [(head, "", _REDONE.sub("", tail)) for head, _, tail in splits]
         tails = {split[2].casefold().lstrip("0") for split in compress(splits, timed)}
         numbers, letters = {str(n + 1) for n in range(len(tails))}, set("abcdefgh"[: len(tails)])
         if tails == numbers or (side and tails == letters):

@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -12,11 +11,14 @@ from grnray.data.wording import count, quote, some
 from grnray.errors import InputError
 from grnray.inputs.readers import columns, headings, limits, traits
 from grnray.inputs.readers.design import Design
+from grnray.inputs.readers.drafts import asking
 from grnray.inputs.readers.names import match
 from grnray.inputs.readers.numbers import NUMBER
 from grnray.inputs.readers.sample_names import is_path, without_paths
 from grnray.inputs.readers.table import Table
 from grnray.settings.data import DataSettings
+
+_DESIGN = ("time", "maybe_time", "condition", "replicate", *traits.ROLES[1:])
 
 
 def find_samples(sheet: Table, names: list[str], settings: DataSettings) -> tuple[int, list[int]]:
@@ -60,10 +62,25 @@ def join(
         )
         once = sheet[[0, *(samples.index(sample) + 1 for sample in design.samples)]]
         roles = [headings.role(heading) for heading in sheet[0].texts()]
-        design = replace(design, **traits.read_traits(once, roles))
+        design = design._replace(**traits.read_traits(once, roles))
     else:
-        design = _from_times(sheet, column, samples, settings)
+        firsts = [0, *np.unique([places[row] for row in rows], return_index=True)[1] + 1]
+        others = [n for n in range(sheet.width) if n != column] or [column]
+        blank = columns.undescribed(sheet[firsts][:, others], [names[n] for n in used])
+        with asking(blank):
+            design = _from_times(
+                _by_sample(sheet, column, samples, settings)[firsts], blank.samples, settings
+            )
+        design = design._replace(about=blank.about)
     return used, design.noted(f"Joined {sheet.name} by sample name.", *notes)
+
+
+def corrected(
+    sheet: Table, name: str, names: list[str], settings: DataSettings
+) -> tuple[list[int], Design]:
+    """`join` for a sheet that replaces the table's own columns, which the options may name."""
+    idle = {"time_column": None, "replicate_column": None, "condition_column": ()}
+    return join(sheet, name, names, settings.model_copy(update=idle))
 
 
 def _match(listed: list[str], names: list[str]) -> list[int]:
@@ -88,13 +105,26 @@ def _as_r_spells(name: str) -> str:
     return re.sub(r"[\W_]+", ".", re.sub(r"^x(?=\d)", "", name.casefold()))
 
 
-def _from_times(sheet: Table, column: int, samples: list[str], settings: DataSettings) -> Design:
-    header = sheet[0].texts()
-    for row in range(1, len(samples)):
-        if samples[row] == samples[row - 1]:
-            raise sheet[row + 1, column].error(
-                f"{quote(samples[row])} is listed twice. Give each sample one row."
+def _by_sample(sheet: Table, column: int, samples: list[str], settings: DataSettings) -> Table:
+    """The names first, and no column in which a sample's rows differ, as those of its files do."""
+    again = np.flatnonzero([a == b for a, b in pairwise(samples)]) + 2
+    named = [settings.time_column, settings.replicate_column, *settings.condition_column]
+    kept = [column]
+    for n, heading in enumerate(sheet[0].texts()):
+        differ = np.diff(sheet[:, n].factorize()[0])[again - 1] != 0
+        if n != column and not differ.any():
+            kept.append(n)
+        elif n != column and (heading in named or headings.role(heading) in _DESIGN):
+            row = again[differ][0]
+            raise sheet[row, column].error(
+                f"{quote(samples[row - 1])} is listed twice, with a different {quote(heading)}. "
+                "Give each sample one row, or rows that agree."
             )
+    return sheet[:, kept]
+
+
+def _from_times(sheet: Table, samples: list[str], settings: DataSettings) -> Design:
+    header = sheet[0].texts()
     roles = [headings.role(heading) for heading in header]
     if (time := columns.find_time(sheet, roles, settings)) is None:
         raise InputError(
@@ -103,7 +133,7 @@ def _from_times(sheet: Table, column: int, samples: list[str], settings: DataSet
             + limits.IF_CELLS
         )
     found = columns.find_columns(sheet, roles, time, settings)
-    others = [n for n in range(sheet.width) if n not in (column, *found.all)]
+    others = [n for n in range(sheet.width) if n not in (0, *found.all)]
     found = columns.tell_apart(sheet, found, others, settings)
     return columns.describe(sheet, found, samples, settings, ordered=False)
 

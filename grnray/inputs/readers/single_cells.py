@@ -40,13 +40,13 @@ def read_cells(
     if isinstance(values, Table):
         cells, genes, dense, own = _from_table(values, given or sheet, wanted, settings)
         values = Annotated(
-            values.name, pd.DataFrame(), genes, lambda: nullcontext(dense), lambda _: None
+            values.name, pd.DataFrame(), genes, lambda: nullcontext(dense), lambda *_: None
         )
     else:
         cells = [str(cell) for cell in values.obs.index]
         own = _obs(values, [*wanted, *settings.lineage], settings)
         if len(settings.lineage) == 1 and settings.lineage[0] not in values.obs:
-            obsm = values.obsm(settings.lineage[0])
+            obsm = _weights(values, settings.lineage[0])
     limits.check_single_cells(values.name, len(values.genes), len(cells))
     sheet = own if sheet is None else _aligned(sheet, values.name, cells, settings)
     matrix, distinct = cell_matrix.in_pieces(
@@ -63,7 +63,7 @@ def read_cells(
         given = _aligned(given, values.name, cells, settings)
         times, lineage = cell_design.split_file(given, settings)
     if obsm is not None:
-        lineage = _weights(values.name, obsm)
+        lineage = obsm
     elif settings.lineage and not (
         given and headings.find(given[0].texts(), settings.lineage[0]) is not None
     ):
@@ -71,7 +71,7 @@ def read_cells(
     elif lineage is None and times.width == 1:
         found = [n for n, heading in enumerate(sheet[0].texts()) if cell_design.is_lineage(heading)]
         lineage = sheet[:, found[:1]] if found else None
-    return cell_design.along_pseudotime(data, times, lineage, sheet, settings)
+    return cell_design.along_pseudotime(data, times, lineage, sheet, settings, obsm is not None)
 
 
 def names_columns(pseudotime: Any) -> bool:
@@ -149,14 +149,23 @@ def _obs(data: Annotated, wanted: list[str], settings: DataSettings) -> Table:
     return to_grid(source.Source(f"obs of {data.name}", frame), "point")
 
 
-def _weights(name: str, obsm: Any) -> Table:
-    frame = obsm if isinstance(obsm, pd.DataFrame) else pd.DataFrame(np.asarray(obsm))
-    if not isinstance(obsm, pd.DataFrame):
-        frame.columns = list(
-            getattr(obsm, "names", [f"lineage {n + 1}" for n in range(frame.shape[1])])
-        )
-    frame = frame.fillna(0).reset_index(drop=True)
-    return to_grid(source.Source(f"obsm of {name}", frame), "point")
+def _weights(data: Annotated, key: str) -> Table | None:
+    """CellRank keeps its fates' names in `uns`, or as the terminal states in `obs`."""
+    if (obsm := data.extra("obsm", key)) is None:
+        return None
+    frame = pd.DataFrame(np.asarray(obsm, float)).fillna(0)
+    ends = [f"term_states_{key[-3:]}", *["terminal_states"] * (key == "to_terminal_states")]
+    states = [data.obs[one].astype("category").cat.categories for one in ends if one in data.obs]
+    options = [getattr(obsm, one, None) for one in ("columns", "names")]
+    options += [
+        data.extra("uns", f"{key}_names"),
+        *states,
+        [f"lineage {n + 1}" for n in range(frame.shape[1])],
+    ]
+    frame.columns = next(
+        [*one] for one in options if one is not None and len(one) == frame.shape[1]
+    )
+    return to_grid(source.Source(f"obsm of {data.name}", frame), "point")
 
 
 def _columns(sheet: Table, names: Sequence[str], option: str, kind: str) -> Table:

@@ -32,6 +32,21 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _COLUMNAR = (b"PAR1\x15", b"ARROW1\0", b"\xff\xff\xff\xff")
 _R = (b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"X\n\0\0\0")
 HDF5 = b"\x89HDF"
+_OTHERS = {
+    rb"BAM\x01|CRAM[\x01-\x04]|@HD\t|@[^\n]+\n[ACGTN]+\r?\n\+": "a file of sequencing reads. "
+    "Count them by gene first, as with Salmon or featureCounts.",
+    rb"\[CEL\]|@\0\0\0\x04\0|;\x01\0\0|IDAT[\0-\x03]": "a raw microarray scan. Normalise the "
+    "arrays first, or give GEO's series matrix.",
+    rb".{257}ustar|7z\xbc\xaf|Rar!\x1a|\(\xb5/\xfd": "a tar, 7z, rar or zstd archive. Unpack it, "
+    "and give the table or the folder.",
+    rb"%%MatrixMarket": "a Matrix Market file. Call it matrix.mtx, and put barcodes.tsv and "
+    "features.tsv beside it.",
+    rb"MATLAB \d\.\d MAT": "a MATLAB file. Export its table as CSV.",
+    rb"\x93NUMPY|\x80[\x02-\x05]": "a NumPy array or a pickle. Save it as CSV, with its names.",
+    rb"SQLite format": "an SQLite database. Export its table as CSV.",
+    rb"%PDF-": "a PDF, and so not a table. Find the table as CSV or Excel.",
+}
+"""Known formats that are not read, by their first bytes."""
 
 
 class Source(NamedTuple):
@@ -46,18 +61,25 @@ def is_file(source: Any) -> bool:
     return isinstance(source, str | os.PathLike | Location)
 
 
-def fetch(source: Any) -> tuple[str, bytes]:
+def unpack(source: Any) -> tuple[str, bytes]:
     """The name and the bytes of a file. One past the limit is refused before it is read."""
     file = Location(source)
     try:
         if file.is_dir():
             raise InputError(f"{file} is a folder. Name a file in it.")
         limits.check_bytes(file.name, file.size())
-        return file.name, file.read_bytes()
+        name, content = file.name, file.read_bytes()
     except FileNotFoundError:
         raise InputError(f"There is no file {file}. Check its name and folder.") from None
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror or error}.") from None
+    if content.startswith(b"PK\x03\x04"):
+        content = _unzip(name, content)
+    for start, module in _COMPRESSED.items():
+        if content.startswith(start):
+            with decoding(name, module.__name__), module.open(io.BytesIO(content)) as packed:
+                content = _expand(name, packed)
+    return name, content
 
 
 def load(source: Any, what: str, encoding: str | None = None) -> Source:
@@ -68,15 +90,12 @@ def load(source: Any, what: str, encoding: str | None = None) -> Source:
     """
     if not is_file(source):
         return Source(f"the {what}", source)
-    name, content = fetch(source)
-    if content.startswith(b"PK\x03\x04"):
-        content = _unzip(name, content)
-    for start, module in _COMPRESSED.items():
-        if content.startswith(start):
-            with decoding(name, module.__name__), module.open(io.BytesIO(content)) as file:
-                content = _expand(name, file)
+    name, content = unpack(source)
     if content.startswith((*_WORKBOOK, *_COLUMNAR, *_R, HDF5)):
         return Source(name, content)
+    for start, kind in _OTHERS.items():
+        if re.match(start, content[:1024], re.S):
+            raise InputError(f"{name} is {kind}")
     allowed = _UNICODE + ([encoding] if encoding else _WESTERN)
     with decoding(name, "text"):
         guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=allowed)

@@ -36,7 +36,7 @@ _EMBRYO, _PUP = (
     for prefix in ("e|ed|gd", "p|pn|pnd")
 )
 _NOON = re.compile(r"(?<![\d:.])(1[0-2]|0?[1-9])(:\d\d(?::\d\d)?)? ?(am|pm|AM|PM)(?![a-z])")
-_MARKED = re.compile(rf"\d ?{UNIT}(?![a-z])|(?<![a-z]){PREFIX}[ _.=]?\d", re.I)
+MARKED = re.compile(rf"\d ?{UNIT}(?![a-z])|(?<![a-z]){PREFIX}[ _.=]?\d", re.I)
 _START = re.compile(_WORD.format("baseline|basal"), re.I)
 
 
@@ -77,7 +77,7 @@ def spell_out(
         if parse_time(time) is None:
             raise InputError(f"data.times: {quote(time)} is not a time. Write it like 0 or 19d.")
         texts = [re.sub(_WORD.format(re.escape(word)), time, one, flags=re.I) for one in texts]
-    texts = _from_stages(_without_hyphens(texts))
+    texts = _from_stages(_without_hyphens(texts), bool(meanings))
     texts = [_NOON.sub(_in_24_hours, text) for text in texts]
     texts = _from_clock(texts, series) if clock else texts
     starts = _only_times(_START, texts)
@@ -89,7 +89,7 @@ def spell_out(
 def _only_times(pattern: re.Pattern[str], texts: list[str]) -> dict[int, re.Match[str]]:
     """Where it matches, in texts that hold no other time: `E12_4h` and `LD12:12_ZT4` do."""
     matches = enumerate(map(pattern.search, texts))
-    return {n: at for n, at in matches if at and not _MARKED.search(pattern.sub("_", texts[n]))}
+    return {n: at for n, at in matches if at and not MARKED.search(pattern.sub("_", texts[n]))}
 
 
 def _in_24_hours(time: re.Match[str]) -> str:
@@ -104,15 +104,17 @@ def _without_hyphens(texts: list[str]) -> list[str]:
     return [hyphen.sub(r"\1_", text) for text in texts]
 
 
-def _from_stages(texts: list[str]) -> list[str]:
+def _from_stages(texts: list[str], told: bool) -> list[str]:
     """`E11.5` counts days from conception, and `P4` from birth. `E1`, `E2` count anything."""
     if all("_5" in text[at.end() : at.end() + 2] for text in texts if (at := _EMBRYO.search(text))):
         texts = [re.sub(r"(?<![^\W_])(E\d\d?)_5", r"\1.5", text) for text in texts]
     embryos, pups = (list(_only_times(one, texts).values()) for one in (_EMBRYO, _PUP))
     days = {float(found[1]) for found in embryos}
     born = [found for found in pups if not _EMBRYO.search(found.string)]
-    several = len(days) + len({found[1] for found in born}) >= 3 and min(days, default=0) >= 5
-    if 3 * len(embryos + born) < len(texts) or not (several or any(day % 1 for day in days)):
+    several = (told or len(days) + len({at[1] for at in born}) >= 3) and min(days, default=0) >= 5
+    if (not told and 3 * len(embryos + born) < len(texts)) or not (
+        several or any(day % 1 for day in days)
+    ):
         return texts
     if born:
         raise InputError(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array
-from grnray.data.wording import some
+from grnray.data.wording import count, some
 from grnray.errors import InputError
 from grnray.inputs.readers import headings, limits, traits
 from grnray.inputs.readers.design import Design
@@ -112,7 +112,8 @@ def _mark_covariates(view: Table, roles: list[str], way: str) -> None:
         cells = view[1:, column]
         if not named:
             few = 1 < len(set(cells.values)) <= len(cells) / 2 and way == "column"
-            unlike = few and _decimals(cells) == 0 and usual >= 2
+            between = column + 1 < len(roles) and roles[column + 1] and way == "column"
+            unlike = bool(few or between) and _decimals(cells) == 0 and usual >= 2
         else:
             unlike = _like_labels(cells) or 0 < _decimals(cells) != usual
             unlike = not named["maybe_gene"] or bool(beside and unlike)
@@ -136,7 +137,7 @@ def find_labels(view: Table, roles: list[str], way: str) -> set[int]:
     return {*described, *np.flatnonzero(worded).tolist()}
 
 
-def to_matrix(view: Table, labels: set[int], design: Design, decimal: str) -> Matrix:
+def to_matrix(view: Table, labels: set[int], design: Design, decimal: str, way: str) -> Matrix:
     """The values of a view whose rows are the design's samples."""
     names, filled = view[0].texts(), (view[1:].kinds == NUMBER).any(0)
     genes = [n for n in range(view.width) if n not in labels and (names[n] or filled[n])]
@@ -145,12 +146,21 @@ def to_matrix(view: Table, labels: set[int], design: Design, decimal: str) -> Ma
         design = design.noted(f"Set aside the reads that belong to no gene: {some(tallies)}.")
     limits.check_shape(view.name, len(genes), len(view) - 1)
     if nameless := [n for n in genes if not names[n]]:
-        cells = view[1:, nameless[0]]
-        raise cells[cells.kinds == NUMBER].error(
+        firsts = 1 + (view[1:, nameless].kinds == NUMBER).argmax(0)
+        design = design.noted(*few_nameless(view[firsts, nameless], len(genes) * (way == "row")))
+        genes = [n for n in genes if names[n]]
+    return Matrix(view[0, genes], view[1:, genes].transposed().levels(decimal), design)
+
+
+def few_nameless(cells: Table, rows: int) -> list[str]:
+    """The note on rows without a gene name, given a value of each. Many are a sign of a shift."""
+    if 5 * len(cells) > rows:
+        raise cells.error(
             "this value has no gene name. Add the name, or check that the header lines up with "
             "the values and that no decimal comma splits a number."
         )
-    return Matrix(view[0, genes], view[1:, genes].transposed().levels(decimal), design)
+    what = f"Set aside {count(len(cells), 'row')} without a gene name, first in"
+    return [f"{what} {cells.place().split(',')[0]}."] if len(cells) else []
 
 
 def _like_labels(cells: Table) -> bool:

@@ -1,11 +1,15 @@
 """Tables with a row or a column for each gene. The times tell which way one runs."""
 
+from contextlib import suppress
+from functools import partial
+
 import numpy as np
 
 from grnray.data.wording import count, quote, some
 from grnray.errors import InputError
 from grnray.inputs.readers import columns, headings, limits, sheet
-from grnray.inputs.readers.design import Design, from_names
+from grnray.inputs.readers.design import Design, distinct_names, from_names
+from grnray.inputs.readers.drafts import UnclearDesign, asking
 from grnray.inputs.readers.numbers import NUMBER
 from grnray.inputs.readers.sample_names import parse_names
 from grnray.inputs.readers.table import Table
@@ -21,11 +25,17 @@ from grnray.inputs.readers.views import (
 from grnray.settings.data import DataSettings
 
 
-def read_wide(table: Table, samples: Table | None, settings: DataSettings) -> Matrix:
-    """Take the times from the sheet, else from a column or row, else from the sample names."""
+def read_wide(table: Table, samples: Table | None, settings: DataSettings, drafted: bool) -> Matrix:
+    """Take the times from the sheet, else from a column or row, else from the sample names.
+
+    A `drafted` sheet calls the samples what they are called when there is none.
+    """
     views = find_views(table, settings)
     if samples is not None:
-        way, matrix = _with_sheet(views, samples, settings)
+        found = None
+        with suppress(UnclearDesign):
+            found = _with_times(views, settings, samples) if drafted else None
+        way, matrix = found or _with_sheet(views, samples, settings, drafted)
     elif found := None if settings.sample_names else _with_times(views, settings):
         way, matrix = found
     else:
@@ -35,26 +45,40 @@ def read_wide(table: Table, samples: Table | None, settings: DataSettings) -> Ma
     return matrix._replace(design=matrix.design.noted(f"The table has a {way} for each gene."))
 
 
+def _unread(view: Table) -> Design:
+    """For a refusal: all that may be samples."""
+    return Design(distinct_names(view[sample_rows(view), 0]), [], [])
+
+
 def _with_sheet(
-    views: dict[str, Table], samples: Table, settings: DataSettings
+    views: dict[str, Table], samples: Table, settings: DataSettings, drafted: bool
 ) -> tuple[str, Matrix]:
+    def names_in(view: Table) -> list[str]:
+        return _unread(view).samples if drafted else view[sample_rows(view), 0].texts()
+
     def matched(way: str) -> int:
-        return len(set(sheet.find_samples(samples, views[way][1:, 0].texts(), settings)[1]) - {-1})
+        return len(set(sheet.find_samples(samples, names_in(views[way]), settings)[1]) - {-1})
 
     way = max(views, key=matched)
-    view, rows = views[way], sample_rows(views[way])
-    names = view[rows, 0].texts()
-    used, design = sheet.join(samples, view.name, names, settings)
-    view[rows, 0][np.isin(names, design.samples)].check_unique("sample", "Rename one.")
+    view, rows, names = views[way], sample_rows(views[way]), names_in(views[way])
+    with asking(Design(names, [], [])):
+        used, design = (sheet.corrected if drafted else sheet.join)(
+            samples, view.name, names, settings
+        )
+    if not drafted:
+        view[rows, 0][np.isin(names, design.samples)].check_unique("sample", "Rename one.")
     view = view[[0, *rows[used]]]
     return way, _by_name(view, way, design, settings)
 
 
-def _with_times(views: dict[str, Table], settings: DataSettings) -> tuple[str, Matrix] | None:
+def _with_times(
+    views: dict[str, Table], settings: DataSettings, draft: Table | None = None
+) -> tuple[str, Matrix] | None:
     for way, view in reversed(views.items()):
         roles = find_roles(view, way)
-        if (time := columns.find_time(view, roles, settings)) is None:
-            continue
+        with asking(partial(_unread, view)):
+            if (time := columns.find_time(view, roles, settings)) is None:
+                continue
         rows = np.arange(1, len(view))
         if way == "row":
             rows = rows[[headings.role(name) != "annotation" for name in view[1:, 0].texts()]]
@@ -66,15 +90,20 @@ def _with_times(views: dict[str, Table], settings: DataSettings) -> tuple[str, M
         found = columns.find_columns(view, roles, time, settings)
         labels = find_labels(view, roles, way) | set(found.all)
         others = [n for n in sorted(labels - set(found.all)) if roles[n] != "annotation"]
-        found = columns.tell_apart(view, found, others, settings)
         names = view[1:, 0].texts()
         if 0 not in others or len(set(names)) < len(names):
             names = [
                 view[row, time].place().split(", ")[way == "row"] for row in range(1, len(view))
             ]
-        design = columns.describe(view, found, names, settings, ordered=True)
+        if draft is not None:
+            used, design = sheet.corrected(draft, view.name, names, settings)
+            view = view[[0, *np.add(used, 1)]]
+        else:
+            with asking(columns.undescribed(view[:, sorted(labels)], names)):
+                found = columns.tell_apart(view, found, others, settings)
+                design = columns.describe(view, found, names, settings, ordered=True)
         design = _set_aside(view, labels - {0, *found.all}, design)
-        return way, to_matrix(view, labels, design, settings.decimal)
+        return way, to_matrix(view, labels, design, settings.decimal, way)
     return None
 
 
@@ -85,7 +114,10 @@ def _with_names(views: dict[str, Table], settings: DataSettings) -> tuple[str, M
         if len(views) > 1 and corner == ("sample" if way == "row" else "gene"):
             continue
         rows = sample_rows(view)
-        labels, vouched = parse_names(view[rows, 0].texts(), settings.sample_names, settings.times)
+        with asking(partial(_unread, view)):
+            labels, vouched = parse_names(
+                view[rows, 0].texts(), settings.sample_names, settings.times
+            )
         if not settings.sample_names and _like_values(view[0, 0], view[rows, 0]):
             continue
         if any(label.time for label in labels) and (vouched or way == "row" or len(views) == 1):
@@ -93,7 +125,11 @@ def _with_names(views: dict[str, Table], settings: DataSettings) -> tuple[str, M
             if vouched:
                 break
     if reading is None:
-        raise _no_times(next(iter(views.values())), settings)
+        corner = headings.role(views.get("column", view)[0, 0].text())
+        with asking(
+            _unread(views.get("column", view) if corner == "sample" else next(iter(views.values())))
+        ):
+            raise _no_times(next(iter(views.values())), settings)
     way, rows, labels = reading
     view, timed = views[way], np.array([label.time is not None for label in labels])
     unused = view[np.setdiff1d(range(1, len(view)), rows[timed]), 0].texts()
@@ -112,7 +148,9 @@ def _with_names(views: dict[str, Table], settings: DataSettings) -> tuple[str, M
 def _by_name(view: Table, way: str, design: Design, settings: DataSettings) -> Matrix:
     """The values of a view whose first column names the design's samples."""
     labels = find_labels(view, find_roles(view, way), way)
-    return to_matrix(view, labels | {0}, _set_aside(view, labels - {0}, design), settings.decimal)
+    return to_matrix(
+        view, labels | {0}, _set_aside(view, labels - {0}, design), settings.decimal, way
+    )
 
 
 def _set_aside(view: Table, labels: set[int], design: Design) -> Design:

@@ -54,7 +54,7 @@ def test_a_sample_without_a_time_is_a_steady_state():
     [
         (SHEET, "differ.*mut_0_r1.*GSM100"),
         (CODED.replace({"sample": {"GSM101": "GSN101"}}), "GSN101.*GSM101"),
-        (pd.concat([CODED, CODED[:1]]), "'GSM100' is listed twice"),
+        (pd.concat([CODED, CODED[:1].assign(time=99)]), "'GSM100' is listed twice"),
         (CODED.drop(columns="time"), "no times.*--time-column"),
         (CODED.drop(columns="strain"), "same condition, replicate and time"),
         (CODED.assign(strain=["mut", *[""] * 7, "wt", *[""] * 7]), "Fill in every row"),

@@ -1,0 +1,81 @@
+"""A design that was guessed is accepted only if it makes sense as a whole, and no other does."""
+
+import re
+from collections.abc import Iterator
+from statistics import median
+
+import numpy as np
+
+from grnray.data.wording import count, quote, some
+from grnray.errors import InputError
+from grnray.inputs.readers.design import Design
+from grnray.inputs.readers.times import MARKED
+
+
+def check(name: str, design: Design) -> None:
+    if doubt := next(_doubts(design), None):
+        shown = (
+            f"{quote(one.name)} at {' '.join(f'{time:g}' for time in one.times[:8])}"
+            f"{' ...' * (len(one.times) > 8)} {design.time_unit}".strip()
+            for one in design.series[:3]
+        )
+        raise InputError(
+            f"The design of {name} is not clear: {doubt}. The guess was "
+            f"{count(len(design.series), 'series')}, such as {'; '.join(shown)}."
+        )
+
+
+def _doubts(design: Design) -> Iterator[str]:
+    texts = design.about or design.samples
+    yield from _leftovers(design, texts)
+    if design.guessed:
+        yield from _spellings(design, texts)
+        yield from _grid(design, marked=2 * sum(bool(MARKED.search(t)) for t in texts) > len(texts))
+
+
+def _leftovers(design: Design, texts: list[str]) -> Iterator[str]:
+    """Samples that have a time and fit no series are a sign that names were cut wrongly."""
+    lone = [n for n in design.steady_states if design.labels[n].time]
+    conditions = {one.condition for one in design.series} - {""}
+    for sample in lone:
+        own = design.labels[sample].condition
+        if any(re.fullmatch(rf"{re.escape(one)}[\W_]*(\d+|[a-z])", own) for one in conditions):
+            yield f"{quote(texts[sample])} would be a condition of its own, {quote(own)}"
+    if design.guessed and len(lone) > max(2, len(texts) / 3):
+        yield f"{len(lone)} samples have a time but fit no series: {some(texts[n] for n in lone)}"
+
+
+def _spellings(design: Design, texts: list[str]) -> Iterator[str]:
+    """A minus may be a dash, and a leading zero may stand for a decimal point."""
+    for one in design.series:
+        listed = [time for _, time in sorted(zip(one.samples, one.times, strict=True))]
+        if listed[0] > one.times[0] < 0 and (0 not in listed or listed == sorted(listed, key=abs)):
+            yield f"{quote(texts[one.samples[0]])} would have a negative time"
+    written = {}
+    for text, label in zip(texts, design.labels, strict=True):
+        if label.time and label.time.value > 0:
+            found = re.findall(rf"(?<![\d.])0*{label.time.value:g}(?!\.?\d)", text)
+            written[text] = min(found, key=len, default="")
+    narrowest = min((len(one) for one in written.values() if one.isdigit()), default=0)
+    for text, digits in written.items():
+        if re.fullmatch(r"0\d+", digits) and len(digits) > narrowest:
+            yield f"the {digits} in {quote(text)} may mean {int(digits)} or 0.{digits[1:]}"
+
+
+def _grid(design: Design, marked: bool) -> Iterator[str]:
+    """An experiment samples its conditions at much the same times, in regular or growing steps."""
+    by_condition: dict[str, set[float]] = {}
+    for one in design.series:
+        by_condition.setdefault(one.condition, set()).update(one.times)
+    names, sizes = list(by_condition), [len(own) for own in by_condition.values()]
+    times = sorted(set().union(*by_condition.values()))
+    if not marked and len(names) > 2 and all(re.fullmatch(r"[\d.]+", name) for name in names):
+        yield f"the conditions {some(names)} are numbers, and may be the times"
+    bare = not (marked or design.time_unit or 0 in times)
+    numbered = len(names) > 2 and all(re.search(r"\d", name) for name in names)
+    if (bare or numbered) and median(sizes) <= min(4, 0.6 * len(times)):
+        yield f"the conditions {some(names)} would share few of their times"
+    steps = np.diff(times).round(6)
+    shrinking = (np.diff(steps) < 0).sum() >= max(2, len(steps) / 3)
+    if bare and shrinking and len(set(steps)) > len(steps) / 2 and any(t % 5 for t in times):
+        yield "its numbers have no unit and no regular steps, so they may only label the samples"

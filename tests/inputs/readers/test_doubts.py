@@ -1,0 +1,171 @@
+"""A guessed design is checked as a whole, and a written sheet is the way on."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import grnray
+from grnray.errors import InputError
+from grnray.inputs.readers.read import read, write_sheet
+from tests.driving import in_process
+
+
+def table(names):
+    names = names.split() if isinstance(names, str) else names
+    values = np.random.default_rng(0).normal(size=(6, len(names))).round(3)
+    return pd.DataFrame(values, pd.Index([*"ABCDEF"], name="gene"), names)
+
+
+def series(found):
+    return sorted((one.times, found.values[0, list(one.samples)].tolist()) for one in found.series)
+
+
+def matrix(tmp_path, titles, *rows):
+    names = [f"GSM{n}" for n in range(len(titles))]
+    lines = [["!Sample_title", *titles], ["!Sample_geo_accession", *names], *rows]
+    text = "".join("\t".join(line) + "\n" for line in lines)
+    body = table(names).rename_axis("ID_REF").to_csv(sep="\t")
+    (file := tmp_path / "GSE.txt").write_text(
+        f"{text}!series_matrix_table_begin\n{body}!series_matrix_table_end\n"
+    )
+    return file
+
+
+@pytest.mark.parametrize(
+    ("names", "doubt"),
+    [
+        ([f"E{v}_{t}" for v in (11, 12, 13) for t in (24, 48, 72)], "are numbers"),
+        ("t00 t05 t1 t2 t4", "may mean 5 or 0.5"),
+        ("a_5min a_15min a_-30min a_60min", "negative time"),
+        ("ctl-25 ctl-37 ctl-48 case-20 case-28 case-34", "share few of their times"),
+        ("p-11 p-29 p-33 p-58 p-61 p-90", "no regular steps"),
+        ("c_0h c_1h c_2h c_x_4h", "a condition of its own"),
+        ("wt_0h wt_1h wt_2h aa_1h bb_1h cc_2h dd_2h", "fit no series"),
+        ("one two three four", "Found no times"),
+        ("wt_0h wt_1h ko_0h ko_1h", "too few time points"),
+    ],
+)
+def test_a_doubtful_design_is_asked_about_and_a_corrected_sheet_settles_it(names, doubt, tmp_path):
+    data, file = table(names), tmp_path / "sheet.csv"
+    with pytest.raises(InputError, match=f"(?s){doubt}.*--write-sheet"):
+        read(data)
+    assert doubt in write_sheet(data, file)
+    sheet = pd.read_csv(file)
+    assert sheet["sample"].tolist() == list(data)
+    sheet.assign(time=range(len(sheet)), condition="x", replicate=1).to_csv(file, index=False)
+    assert series(read(data, file)) == [(tuple(range(len(sheet))), data.iloc[0].tolist())]
+
+
+@pytest.mark.parametrize(
+    ("names", "times"),
+    [
+        ("a_-30min a_0min a_15min", (-30, 0, 15)),
+        (["heat - 5 min", "heat -30 min", "heat - 60 min"], (5, 30, 60)),
+        ("t00 t05 t10 t20", (0, 5, 10, 20)),
+        ("wt_1h_01 wt_2h_01 wt_4h_01", (1, 2, 4)),
+        ([f"{dose}_{t}h" for dose in (0, 10, 100) for t in (1, 2, 4)], (1, 2, 4)),
+        ("x_0h-1 x_0h-2 x_1h-1 x_1h-2 x_3h-1 x_3h-2a", (0, 1, 3)),
+    ],
+)
+def test_a_sound_design_is_read(names, times):
+    assert {one.times for one in read(table(names)).series} == {times}
+
+
+TIMED = table(list("uvwxyz")).T.reset_index(drop=True).assign(time=[0, 1, 2] * 2)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        table("ctrl_0h a_1h a_2h b_1h b_2h"),
+        table("0 1 2 0 1 2"),
+        table("0 1 1 2 3"),
+        table("ctrl_0h a_1h_r1 a_2h_r1 a_1h_r2 a_2h_r2"),
+        table("=a_0h =a_1h =a_2h"),
+        table([f"{kind} wt_{t}h" for kind in ("Intensity", "Peptides") for t in range(3)]),
+        TIMED,
+        TIMED.melt("time", var_name="gene"),
+    ],
+)
+def test_a_written_sheet_reads_as_the_guess_did(data, tmp_path):
+    assert write_sheet(data, file := tmp_path / "sheet.tsv") == ""
+    assert series(read(data, file)) == series(read(data))
+    assert "\n=" not in file.read_text()
+
+
+def test_the_command_keeps_a_corrected_sheet(tmp_path, monkeypatch):
+    table("t00 t05 t1 t2").to_csv(data := tmp_path / "x.csv")
+    file = tmp_path / "sheet.csv"
+    assert in_process(monkeypatch, "inspect", data, "--write-sheet", file) == 0
+    file.write_text(file.read_text().replace("t05,5", "t05,0.5"))
+    assert in_process(monkeypatch, "inspect", data, "--write-sheet", file) == 2
+    assert grnray.read(data, file).series[0].times == (0, 0.5, 1, 2)
+
+
+def test_an_unlabelled_count_may_be_replicates():
+    sheet = pd.DataFrame({"sample": [*"uvwxyz"], "time": [0, 1, 2] * 2, "jar": [*"111222"]})
+    with pytest.raises(InputError, match="may count replicates"):
+        read(table([*"uvwxyz"]), sheet)
+    assert len(read(table([*"uvwxyz"]), sheet, replicate_column="jar").series) == 2
+
+
+def test_a_sheet_settles_a_long_table_too(tmp_path):
+    data = TIMED.assign(jar=[*"111222"]).melt(["time", "jar"], var_name="gene")
+    assert "may count replicates" in write_sheet(data, file := tmp_path / "sheet.csv")
+    sheet = pd.read_csv(file).assign(time=[0, 1, 2] * 2, replicate=[*"111222"])
+    assert series(read(data, sheet)) == series(read(TIMED))
+
+
+def test_sdrf_with_a_row_for_each_file():
+    header = ["Source Name", "Characteristics[age]", "Unit[time unit]", "Comment[FASTQ_URI]"]
+    header += ["Factor Value[compound]", "Factor Value[time]", "Unit[time unit]"]
+    times = {"u": (0, "minute"), "v": (30, "minute"), "w": (2, "hour")}
+    rows = [[s, 8, "week", f"{s}{n}.fq", "salt", *times[s]] for s in times for n in (1, 2)]
+    (one,) = read(table([*"uvw"]), [header, *rows]).series
+    assert (one.condition, one.times) == ("salt", (0, 30, 120))
+
+
+def test_each_level_of_a_factor_has_its_own_shared_start():
+    sheet = pd.DataFrame({"sample": [*"uvwxyz"], "strain": [*"fffmmm"], "time": [0, 4, 8] * 2})
+    found = read(table([*"uvwxyz"]), sheet.assign(infection=["none", "virus", "virus"] * 2))
+    assert [one.samples for one in found.series] == [(0, 1, 2), (3, 4, 5)]
+
+
+def test_geo_takes_the_times_of_the_channel_that_is_no_reference(tmp_path):
+    own, pool = [f"time: {t} min" for t in (10, 20, 40)], ["time: 0 min"] * 3
+    rows = (
+        ["!Sample_characteristics_ch1", *pool, *own],
+        ["!Sample_characteristics_ch2", *own, *pool],
+    )
+    found = read(matrix(tmp_path, list("uvwxyz"), *rows))
+    assert [one.times for one in found.series] == [(10, 20, 40)] * 2
+
+
+def test_geo_ages_of_donors_are_no_times(tmp_path):
+    titles = [f"{donor}_{t}h" for donor in ("ann", "bob", "cy") for t in (0, 2, 6)]
+    ages = ["!Sample_characteristics_ch1", *(f"age: {age}" for age in np.repeat([23, 35, 41], 3))]
+    assert {one.times for one in read(matrix(tmp_path, titles, ages)).series} == {(0, 2, 6)}
+
+
+def test_geo_platforms_are_read_one_at_a_time(tmp_path):
+    platforms = ["!Sample_platform_id", *["GPL1"] * 3, *["GPL2"] * 3]
+    data, file = matrix(tmp_path, ["0h", "1h", "2h"] * 2, platforms), tmp_path / "sheet.csv"
+    assert "several platforms" in write_sheet(data, file)
+    sheet = pd.read_csv(file)
+    assert read(data, sheet[sheet["found_as"].str.contains("GPL2")]).samples == (
+        "GSM3",
+        "GSM4",
+        "GSM5",
+    )
+
+
+def test_a_few_rows_without_a_gene_are_set_aside():
+    found = read(table("0h 1h 2h").rename(index={"C": ""}))
+    assert found.genes == tuple("ABDEF")
+    assert "Set aside 1 row without a gene name, first in row 4." in found.notes
+
+
+def test_stacked_tables_are_named(tmp_path):
+    (file := tmp_path / "x.csv").write_text(table("0h 1h 2h").to_csv() * 2)
+    with pytest.raises(InputError, match=r"line 8.*a second table"):
+        read(file)
