@@ -93,7 +93,7 @@ def along_pseudotime(
                 "with --pseudotime and --lineage."
             )
         weights, names = weights * given, names if len(names) > 1 else labels
-    elif len(np.unique(weights, axis=1).T) < len(names) <= MOST_LINEAGES:
+    elif len(names) <= MOST_LINEAGES and _distinct(weights) < _distinct(values):
         raise InputError(
             f"Among {some(names)}, two pseudotimes cover the same cells, so nothing tells their "
             "lineages apart. Keep only one, leave a cell's empty where it is not on that lineage, "
@@ -194,6 +194,10 @@ def split_file(table: Table, settings: DataSettings) -> tuple[Table, Table | Non
             "cells' names, and then a column of numbers for each branch."
         )
     return table[:, times], table[:, lineage] if lineage else None
+
+
+def _distinct(columns: Array) -> int:
+    return len({column.tobytes() for column in columns.T})
 
 
 def _pseudotimes(table: Table) -> Array:

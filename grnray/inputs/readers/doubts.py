@@ -1,6 +1,7 @@
 """A design that was guessed is accepted only if it makes sense as a whole, and no other does."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from statistics import median
 
@@ -30,7 +31,8 @@ def _doubts(design: Design) -> Iterator[str]:
     yield from _leftovers(design, texts)
     if design.guessed:
         yield from _spellings(design, texts)
-        yield from _grid(design, marked=2 * sum(bool(MARKED.search(t)) for t in texts) > len(texts))
+        marked = sum(bool(MARKED.search(text) or re.search(r"\d:\d\d", text)) for text in texts)
+        yield from _grid(design, 2 * marked > len(texts))
 
 
 def _leftovers(design: Design, texts: list[str]) -> Iterator[str]:
@@ -41,7 +43,8 @@ def _leftovers(design: Design, texts: list[str]) -> Iterator[str]:
         own = design.labels[sample].condition
         if any(re.fullmatch(rf"{re.escape(one)}[\W_]*(\d+|[a-z])", own) for one in conditions):
             yield f"{quote(texts[sample])} would be a condition of its own, {quote(own)}"
-    if design.guessed and len(lone) > max(2, len(texts) / 3):
+    single = [*Counter(design.labels[n].condition for n in lone).values()].count(1)
+    if design.guessed and (single > max(2, len(texts) / 3) or len(lone) > len(texts) / 2):
         yield f"{len(lone)} samples have a time but fit no series: {some(texts[n] for n in lone)}"
 
 
@@ -51,15 +54,15 @@ def _spellings(design: Design, texts: list[str]) -> Iterator[str]:
         listed = [time for _, time in sorted(zip(one.samples, one.times, strict=True))]
         if listed[0] > one.times[0] < 0 and (0 not in listed or listed == sorted(listed, key=abs)):
             yield f"{quote(texts[one.samples[0]])} would have a negative time"
-    written = {}
-    for text, label in zip(texts, design.labels, strict=True):
-        if label.time and label.time.value > 0:
-            found = re.findall(rf"(?<![\d.])0*{label.time.value:g}(?!\.?\d)", text)
-            written[text] = min(found, key=len, default="")
-    narrowest = min((len(one) for one in written.values() if one.isdigit()), default=0)
-    for text, digits in written.items():
-        if re.fullmatch(r"0\d+", digits) and len(digits) > narrowest:
-            yield f"the {digits} in {quote(text)} may mean {int(digits)} or 0.{digits[1:]}"
+    written: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+    for text, (time, condition, _) in zip(texts, design.labels, strict=True):
+        if time and time.value > 0 and time.value % 1 == 0:
+            found = re.findall(rf"(?<![\d.])0*{time.value:.0f}(?!\.?\d)", text)
+            written[condition, time.unit] += [(one, text) for one in sorted(found, key=len)[:1]]
+    for alike in written.values():
+        for digits, text in alike:
+            if digits[0] == "0" and any(len(other) < len(digits) for other, _ in alike):
+                yield f"the {digits} in {quote(text)} may mean {int(digits)} or 0.{digits[1:]}"
 
 
 def _grid(design: Design, marked: bool) -> Iterator[str]:
@@ -73,6 +76,7 @@ def _grid(design: Design, marked: bool) -> Iterator[str]:
         yield f"the conditions {some(names)} are numbers, and may be the times"
     bare = not (marked or design.time_unit or 0 in times)
     numbered = len(names) > 2 and all(re.search(r"\d", name) for name in names)
+    numbered &= len({min(own) for own in by_condition.values()}) > 1  # not from a common start
     if (bare or numbered) and median(sizes) <= min(4, 0.6 * len(times)):
         yield f"the conditions {some(names)} would share few of their times"
     steps = np.diff(times).round(6)

@@ -62,6 +62,12 @@ def test_a_doubtful_design_is_asked_about_and_a_corrected_sheet_settles_it(names
         ("a_-30min a_0min a_15min", (-30, 0, 15)),
         (["heat - 5 min", "heat -30 min", "heat - 60 min"], (5, 30, 60)),
         ("t00 t05 t10 t20", (0, 5, 10, 20)),
+        ("5min 30min 01h", (5, 30, 60)),
+        (
+            [f"{one}_4h_r{n}" for one in "ab" for n in (1, 2)]
+            + [f"c_{t}h_r{n}" for t in (0, 2, 4) for n in (1, 2)],
+            (0, 2, 4),
+        ),
         ("wt_1h_01 wt_2h_01 wt_4h_01", (1, 2, 4)),
         ([f"{dose}_{t}h" for dose in (0, 10, 100) for t in (1, 2, 4)], (1, 2, 4)),
         ("x_0h-1 x_0h-2 x_1h-1 x_1h-2 x_3h-1 x_3h-2a", (0, 1, 3)),
@@ -79,7 +85,7 @@ TIMED = table(list("uvwxyz")).T.reset_index(drop=True).assign(time=[0, 1, 2] * 2
     [
         table("ctrl_0h a_1h a_2h b_1h b_2h"),
         table("0 1 2 0 1 2"),
-        table("0 1 1 2 3"),
+        table("0 0 20 20 20 40 40"),
         table("ctrl_0h a_1h_r1 a_2h_r1 a_1h_r2 a_2h_r2"),
         table("=a_0h =a_1h =a_2h"),
         table([f"{kind} wt_{t}h" for kind in ("Intensity", "Peptides") for t in range(3)]),
@@ -88,7 +94,8 @@ TIMED = table(list("uvwxyz")).T.reset_index(drop=True).assign(time=[0, 1, 2] * 2
     ],
 )
 def test_a_written_sheet_reads_as_the_guess_did(data, tmp_path):
-    assert write_sheet(data, file := tmp_path / "sheet.tsv") == ""
+    file = tmp_path / "sheet.tsv"
+    assert write_sheet(data, file) == ""
     assert series(read(data, file)) == series(read(data))
     assert "\n=" not in file.read_text()
 
@@ -111,7 +118,8 @@ def test_an_unlabelled_count_may_be_replicates():
 
 def test_a_sheet_settles_a_long_table_too(tmp_path):
     data = TIMED.assign(jar=[*"111222"]).melt(["time", "jar"], var_name="gene")
-    assert "may count replicates" in write_sheet(data, file := tmp_path / "sheet.csv")
+    file = tmp_path / "sheet.csv"
+    assert "may count replicates" in write_sheet(data, file)
     sheet = pd.read_csv(file).assign(time=[0, 1, 2] * 2, replicate=[*"111222"])
     assert series(read(data, sheet)) == series(read(TIMED))
 
