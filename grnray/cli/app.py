@@ -77,8 +77,8 @@ for _name in COMMANDS:
 def main() -> None:
     """Exit with 0, or 1 for a failed run, 2 for bad input, 130 for Ctrl-C and 143 for SIGTERM."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would only burn CPU time
-    if address_limit():  # Arrow's own allocator would reserve a gibibyte of it
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if address_limit():
+        _spare_addresses()
     gc.set_threshold(50_000)  # imports make a million objects, and next to no garbage
     atexit.register(gc.freeze)  # or Python would search them all once more as it ends
     _secure_console()
@@ -92,6 +92,16 @@ def main() -> None:
         _fail("Memory ran out. Use fewer --workers or fewer genes; the same command resumes.", 1)
     except (RunError, OSError) as error:
         _fail(str(error), 1)
+
+
+def _spare_addresses() -> None:
+    """Arrow's allocator would reserve a gibibyte, and glibc's 64 MiB for each thread."""
+    import ctypes
+
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")  # for children
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(-8, 1)  # M_ARENA_MAX
 
 
 class _Messages(io.FileIO):

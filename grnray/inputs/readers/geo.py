@@ -82,7 +82,9 @@ def sheet(loaded: Source) -> Source:
             timed.remove(age)
     if any(label.time for label in labels):
         if not any(_holds_times(frame[column]) for column in timed):
-            added["time"] = [f"{t.value:f} {t.unit}" if (t := one.time) else "" for one in labels]
+            added["time"] = [
+                f"{t.value:.12g} {t.unit}" if (t := one.time) else "" for one in labels
+            ]
             frame = frame.drop(columns=timed)
         if "condition" not in roles.values() and len({one.condition for one in labels}) > 1:
             added["condition"] = [one.condition or "none" for one in labels]
@@ -102,7 +104,7 @@ def sheet(loaded: Source) -> Source:
 def check_platforms(loaded: Source, used: list[str]) -> None:
     """An `ID_REF` names a probe of one platform."""
     samples = _describe(loaded)
-    platforms = Counter(samples[name].get("platform") for name in used)
+    platforms = Counter(samples[name].get(headings.PLATFORM) for name in used)
     if len(named := [f"{one} ({n} samples)" for one, n in platforms.items() if one]) > 1:
         raise InputError(
             f"The samples of {loaded.name} are from several platforms, whose probes differ: "
@@ -137,7 +139,7 @@ def _describe(loaded: Source) -> dict[str, dict[str, str]]:
                     samples[sample.strip()][subset["type"]] = subset["description"]
         elif own := re.fullmatch(r"!sample_(title|platform)(?:_id)?", key):
             for sample, cell in zip(current, row, strict=False):
-                samples[sample][own[1]] = cell
+                samples[sample]["title" if own[1] == "title" else headings.PLATFORM] = cell
         elif key.startswith("!sample_characteristics"):
             for sample, cell in zip(current, row, strict=False):
                 trait, _, value = map(str.strip, cell.partition(":"))

@@ -35,6 +35,8 @@ _ROLES = {
     r"[ge]weight|remarks?|notes?|comments?",
 }
 """The first that fits counts: a `time course` is no time."""
+PLATFORM = "GEO platform"
+"""A column that is shown in a written sheet, and makes no condition."""
 _PATTERN = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()))
 
 

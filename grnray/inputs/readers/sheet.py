@@ -133,7 +133,9 @@ def _from_times(sheet: Table, samples: list[str], settings: DataSettings) -> Des
             + limits.IF_CELLS
         )
     found = columns.find_columns(sheet, roles, time, settings)
-    others = [n for n in range(sheet.width) if n not in (0, *found.all)]
+    others = [
+        n for n in range(sheet.width) if n not in (0, *found.all) and header[n] != headings.PLATFORM
+    ]
     found = columns.tell_apart(sheet, found, others, settings)
     return columns.describe(sheet, found, samples, settings, ordered=False)
 

@@ -167,6 +167,13 @@ def test_geo_platforms_are_read_one_at_a_time(tmp_path):
     )
 
 
+def test_two_sequencers_make_no_conditions(tmp_path):
+    platforms = ["!Sample_platform_id", *["GPL1"] * 3, *["GPL2"] * 3]
+    described = matrix(tmp_path, ["0h", "1h", "2h"] * 2, platforms)
+    found = read(table([f"GSM{n}" for n in range(6)]), described)
+    assert [one.condition for one in found.series] == ["", ""]
+
+
 def test_a_few_rows_without_a_gene_are_set_aside():
     found = read(table("0h 1h 2h").rename(index={"C": ""}))
     assert found.genes == tuple("ABDEF")
