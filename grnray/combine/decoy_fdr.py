@@ -1,7 +1,8 @@
 """The decoys' false discovery rate: screen some targets again, with decoys beside the regulators.
 
 An edge counts as false if a decoy wins it, if a common cause explains it away, or if it was
-probable and is lost among the decoys without any one of them winning.
+probable and is lost among the decoys without any one of them winning. A hub wins weak edges
+cheaply, false ones too, so each decoy gets the prior odds of the regulator that it stands for.
 """
 
 from dataclasses import replace
@@ -19,7 +20,6 @@ from grnray.data.study import Observations
 from grnray.dynamics import hubs, timeline
 from grnray.dynamics.constants import SAMPLED_GENES, Stream
 from grnray.dynamics.fit.fitted import Fitted
-from grnray.dynamics.fit.gibbs import LastDraws
 from grnray.dynamics.fit.hyperparameters import Hyperparameters
 from grnray.dynamics.fit.screen import screen
 from grnray.dynamics.regression import batches
@@ -34,15 +34,6 @@ class Tally(NamedTuple):
     decoys: Array
     withdrawn: Array
     """Regulators' edges that were explained away, or lost."""
-
-
-def passes(targets: int, settings: Settings) -> int:
-    """How often the targets are screened with decoys, and the hubs learned anew.
-
-    Among thousands of candidates, one pass misses true edges, which would count as lost. So it
-    takes as many as the fit did, as far as they cost no more than the screen of all targets.
-    """
-    return min(max(targets // SAMPLED_GENES, 1), settings.dynamics.rounds + 1)
 
 
 def against_decoys(
@@ -60,10 +51,11 @@ def against_decoys(
     )
     decoys = add_decoys(observations, fitted.hyper.transform, rng)
     decoys = decoys._replace(observations=replace(decoys.observations, targets=genes))
-    count = passes(len(observations.targets), settings)
-    found, prior, causes = _screen_with(decoys, fitted.hyper, count, settings, runner)
-    earlier = fitted.screened.column.rows(observations.targets.searchsorted(genes))
     usual = hubs.Hubs.estimate(fitted.screened.hubs, settings.dynamics.hub_strength)
+    like = observations.regulators.searchsorted(np.r_[observations.regulators, decoys.models])
+    prior = usual._replace(posterior=usual.posterior[like])
+    found, causes = _screen_with(decoys, fitted.hyper, prior.log_odds(), runner)
+    earlier = fitted.screened.column.rows(observations.targets.searchsorted(genes))
     won = _tally(
         decoys,
         calibration.leader,
@@ -95,26 +87,20 @@ def ceiling(real: float, false: float, untried: float) -> float:
 
 
 def _screen_with(
-    decoys: Decoys, hyper: Hyperparameters, count: int, settings: Settings, runner: Runner
-) -> tuple[Column, hubs.Hubs, Column]:
-    """Return the Bayes factors, the hubs and the common causes. No other source has a say."""
+    decoys: Decoys, hyper: Hyperparameters, odds: Array, runner: Runner
+) -> tuple[Column, Column]:
+    """Return the Bayes factors and the common causes. No other source has a say."""
     seen, genes = decoys.observations, decoys.observations.targets
     own = np.r_[seen.regulators[: -len(decoys.origins)], decoys.origins] == genes[:, None]
     own[:, : -len(decoys.origins)] = False  # a gene is not explained by the decoy made from it
     ruled_out = np.where(own.any(axis=1), -np.inf, 0)[:, None]
     guide = Column(own.argmax(axis=1)[:, None], ruled_out, np.zeros(len(genes)))
-    odds = np.full(len(seen.regulators), hubs.usual_odds(len(seen.regulators)))
     unknown = replace(hyper, regulator_odds=odds, guide=guide, activities=None)
-    dynamics, last = unknown.dynamics(seen, timeline.regulator_levels(seen)), None
-    for number in range(1, count + 1):
-        dynamics = replace(dynamics, regulator_odds=odds)
-        shared = [seen, dynamics, last]
-        screened = gathered(runner.map(f"decoys-{number}", screen, shared, batches(genes)))
-        learned = hubs.Hubs.estimate(screened.hubs, settings.dynamics.hub_strength)
-        odds, last = learned.log_odds(), LastDraws(genes, screened.lists.seed, screened.lists.noise)
+    dynamics = unknown.dynamics(seen, timeline.regulator_levels(seen))
+    screened = gathered(runner.map("decoys", screen, [seen, dynamics, None], batches(genes)))
     stage = "decoys-common-causes"
     causes = common_causes.of_targets(stage, seen, dynamics, screened.lists, runner)
-    return screened.column, learned, causes
+    return screened.column, causes
 
 
 def _tally(decoys: Decoys, leader: Array, before: Array, after: Array, doubted: Array) -> Tally:

@@ -24,6 +24,8 @@ class Decoys(NamedTuple):
     """With the decoys as further genes, and as the last regulators."""
     origins: Array
     """[decoy]: the gene that it was made from."""
+    models: Array
+    """[decoy]: the regulator that it stands for, as a gene."""
     are_genes: bool
 
 
@@ -35,10 +37,11 @@ def add_decoys(observations: Observations, power: float, rng: np.random.Generato
     fewest, most = DECOYS
     if are_genes := has_bystanders(observations):
         count = min(np.clip(len(regulators), fewest, most), len(others))
-        origins = _matched(observations, np.resize(rng.permutation(regulators), count), others, rng)
+        models = np.resize(rng.permutation(regulators), count)
+        origins = _matched(observations, models, others, rng)
         courses = values[origins]
     else:
-        origins = timeline.evenly(regulators, most)
+        models = origins = timeline.evenly(regulators, most)
         courses = _knockoffs(observations, origins, power)
     variance = observations.variance
     extended = replace(
@@ -47,7 +50,7 @@ def add_decoys(observations: Observations, power: float, rng: np.random.Generato
         regulators=np.r_[observations.regulators, len(values) + np.arange(len(courses))],
         variance=None if variance is None else np.vstack([variance, variance[origins]]),
     )
-    return Decoys(extended, origins, are_genes)
+    return Decoys(extended, origins, models, are_genes)
 
 
 def _matched(

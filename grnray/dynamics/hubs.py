@@ -80,6 +80,7 @@ class Hubs(NamedTuple):
     posterior: Array
     """[regulator, chance]."""
     strength: float
+    grid: Array
 
     @classmethod
     def estimate(cls, table: Array, strength: float | str) -> Self:
@@ -88,7 +89,9 @@ class Hubs(NamedTuple):
         if strength == 0:  # one chance for all
             density = np.log(logistic(log_odds) / expected_chance(len(table)))
             surprise = np.where(density > np.log(DENSEST), np.inf, density / DENSITY_SPREAD)
-            return cls(np.tile(normalised(table.sum(0) - surprise**2 / 2), (len(table), 1)), 0.0)
+            return cls(
+                np.tile(normalised(table.sum(0) - surprise**2 / 2), (len(table), 1)), 0.0, log_odds
+            )
         strengths = HUB_STRENGTHS if isinstance(strength, str) else np.array([strength])
         middles = np.linspace(log_odds[0], log_odds[-1], 48)
         middle, spread = (one.ravel() for one in np.meshgrid(middles, strengths))
@@ -98,18 +101,18 @@ class Hubs(NamedTuple):
         surprise += ((spread - HUB_STRENGTH_PRIOR[0]) / HUB_STRENGTH_PRIOR[1]) ** 2
         surprise[density > np.log(DENSEST)] = np.inf
         best = np.argmax(np.log(normalised(table) @ priors.T).sum(0) - surprise / 2)
-        return cls(normalised(table + np.log(priors[best])), float(spread[best]))
+        return cls(normalised(table + np.log(priors[best])), float(spread[best]), log_odds)
 
     def log_odds(self) -> Array:
         """[regulator]: the prior log odds of one more edge."""
-        chance = self.posterior @ logistic(grid(len(self.posterior)))
+        chance = self.posterior @ logistic(self.grid)
         return np.log(chance / (1 - chance))
 
     def edge_odds(self, regulator: Array, log_factor: Array) -> Array:
         """The posterior log odds of edges whose Bayes factors went into the table."""
         present, absent = np.zeros((2, *log_factor.shape))
         factor = np.exp(np.clip(log_factor, -300, 300), dtype=float)
-        for log_odds, weight in zip(grid(len(self.posterior)), self.posterior.T, strict=True):
+        for log_odds, weight in zip(self.grid, self.posterior.T, strict=True):
             odds = np.exp(log_odds) * factor
             share = weight[regulator] / (1 + odds)
             present += share * odds

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grnray.combine.decoy_fdr import passes
 from grnray.data.study import Study
 from grnray.data.wording import count
 from grnray.dynamics.fit.estimate import cpu_seconds
@@ -72,7 +71,7 @@ def estimate(study: Study, settings: Settings, place: Place = ALONE) -> Cost:
     work = sum(effort.cpu_seconds for effort in efforts)
     working_bytes = max(effort.state_bytes for effort in efforts)
     if any(method.needs_fit for method in methods):
-        work += cpu_seconds(observations, settings, passes(targets, settings))
+        work += cpu_seconds(observations, settings)
         known = Known.of(observations)
         landmarks = min(len(known.genes), LANDMARKS)
         work += _PER_REGULON_PAIR * (targets + 8 * landmarks) * landmarks * len(known.sources)

@@ -64,13 +64,13 @@ def idle(observations: Observations, settings: Settings) -> dict[str, str]:
     return found
 
 
-def cpu_seconds(observations: Observations, settings: Settings, decoy_passes: int) -> float:
-    """What the fit and the screens with decoys will cost. A first fit takes one more pass."""
+def cpu_seconds(observations: Observations, settings: Settings) -> float:
+    """What the fit and the screen with decoys will cost. A first fit takes one more pass."""
     targets, regulators = len(observations.targets), len(observations.regulators)
     genes, points = observations.values.shape
     sampled = min(genes, regulators + SAMPLED_GENES)
     first_fits = max(targets, sampled) + PROBED_GENES + min(targets, SAMPLED_GENES)
-    redrawn = sampled * settings.dynamics.rounds + (decoy_passes - 1) * SAMPLED_GENES
+    redrawn = sampled * settings.dynamics.rounds
     passes = draws_per_gene(observations) * (redrawn + first_fits) + first_fits
     return passes * (2e-3 + 1.1e-5 * points + 2.7e-8 * regulators * points)
 

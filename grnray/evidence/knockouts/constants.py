@@ -17,7 +17,7 @@ MEDIATED = 0.9
 """The most of that share that a path through another altered gene takes away. Counted there."""
 EARLY = 0.5
 """What an effect that sets in one standard deviation sooner adds to its log odds. Judged."""
-BESIDE_DYNAMICS = 0.35
+BESIDE_DYNAMICS = 0.2
 """The least weight of this source. Tuned on DREAM4."""
 TELLING_EFFECTS = 3.0
 """The number of effects that show that an intervention worked. Judged."""
