@@ -56,10 +56,10 @@ MOST_COVERED = 0.5
 COVERAGE_POWER = 2.0, 0.05
 """A sound prior's coverage c has the odds cⁿ beforehand, since a high one gives the lowest
 confidences. n is the first, plus the second for each edge while nothing else shows c. Tuned."""
-TOP = 0.4
+TOP = 0.25
 """The share of a regulator's unlisted pairs among which its working edges are counted. Tuned."""
-SIGNED = 3.0
-"""The log odds by which undiluted evidence is believed further in a signed regulon. Judged."""
+OWN_SHARE = 0.65
+"""How far a regulator's own working share, and not the prior's, sets its usual edge. Tuned."""
 SMALL_REGULON = 3.0
 """With so many other targets, their likeness counts half for a listed edge. Judged."""
 SHARE_PRIOR = (0.0, 2.0)

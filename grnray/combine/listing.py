@@ -11,7 +11,6 @@ A listing multiplies the odds by 1 + c (1 − f) / f, and its absence lowers the
 Idle listings dilute what similar genes say, and the weights undo that. But regulators that share a
 motif or a promoter are told apart by none of it. So an edge that stands out from the prior's usual
 one is ranked by the undiluted evidence, and believed only as far as the diluted one carries it.
-Edges with signs were each seen to act somewhere, so they go further.
 """
 
 from typing import NamedTuple, Self
@@ -40,8 +39,6 @@ class Listing(NamedTuple):
     """[target]: see `regulons.reach`."""
     working: Array
     """[regulator]: the log odds that one of its listed edges works."""
-    signed: Array
-    """[regulator]: the share of them that have a sign."""
     grade_slope: float = 0.0
     coverage: float = constants.MOST_COVERED
     intercept: float = 0.0
@@ -59,10 +56,7 @@ class Listing(NamedTuple):
         degree = np.bincount(observations.prior[believed, 1], minlength=len(observations.values))
         sizes = np.bincount(known.sources[known.regulon], minlength=count)
         reach = np.zeros(len(observations.targets))
-        signed = np.bincount(known.sources[known.regulon], known.sign != 0, count) / sizes.clip(1)
-        return cls(
-            sizes, len(known.genes), _propensity(degree), grades, reach, np.zeros(count), signed
-        )
+        return cls(sizes, len(known.genes), _propensity(degree), grades, reach, np.zeros(count))
 
     @property
     def share(self) -> float:
@@ -113,7 +107,8 @@ class Listing(NamedTuple):
         grade = np.exp(self.grade_slope * table_of(observations, genes, self.grades))
         listing = np.log1p(self.coverage * grade * (1 - floor) / floor) * isinstance(factor, str)
         added += np.where(listed, listing, np.clip(-added, reach, 0) + left_out)
-        beyond = np.maximum(usual + added - logit(self.share) - constants.SIGNED * self.signed, 0)
+        typical = logit(self.share) + constants.OWN_SHARE * (self.working - logit(self.share))
+        beyond = np.maximum(usual + added - typical, 0)
         added -= beyond * (1 - 1 / self.dilution)
         return stated + (added - similar - others) * (self.sizes > 0)
 
