@@ -109,6 +109,14 @@ def test_a_knockout_in_the_data_is_predicted_as_it_was_measured(condition):
     assert "measured" not in set(run().predict(knockout="g1", level=3)["basis"])
 
 
+def test_series_that_share_their_start_keep_their_knockouts():
+    given = strains(lost=(0, 1), replicates=1)
+    sheet = given["samples"].query("time > 0 or condition == 'koNone'")
+    settings = grnray.Settings(data={"scale": "log"})
+    seen = make_plan(given["data"][sheet["sample"]], settings, samples=sheet).study.observations
+    assert np.diff(seen.starts).tolist() == [6] * 3 and sorted(seen.altered[:, 1]) == [0, 1]
+
+
 def test_the_command_says_whether_a_prediction_was_measured(tmp_path, monkeypatch, capsys):
     grnray.infer(**strains(), output=tmp_path, scale="log", method="hscvfnt", serial=True)
     for gene, words in (("g1", "effects are measured"), ("g30", "a hypothesis to test")):

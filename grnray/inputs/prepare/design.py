@@ -18,11 +18,12 @@ def altered_genes(
     raw: Expression, genes: Sequence[str], identifiers: Identifiers, notes: list[str]
 ) -> Array:
     """[entry, 3]: a segment, one of `genes`, and -1 if it is knocked out or 1 if overexpressed."""
-    firsts = [*(series.samples[0] for series in raw.series), *raw.steady_states]
+    # The first sample may be a control that several series share.
+    lasts = [*(series.samples[-1] for series in raw.series), *raw.steady_states]
     entries = [
         (segment, name, direction)
         for direction, by_sample in ((-1, raw.knockouts), (1, raw.overexpressed))
-        for segment, sample in enumerate(firsts if by_sample else ())
+        for segment, sample in enumerate(lasts if by_sample else ())
         for name in identifiers.of_all(by_sample[sample])
     ]
     places = match([name for _, name, _ in entries], genes)
