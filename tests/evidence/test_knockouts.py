@@ -112,6 +112,7 @@ def test_a_knockout_in_the_data_is_predicted_as_it_was_measured(condition):
 def test_series_that_share_their_start_keep_their_knockouts():
     given = strains(lost=(0, 1), replicates=1)
     sheet = given["samples"].query("time > 0 or condition == 'koNone'")
+    sheet = sheet.assign(condition=sheet["condition"].mask(sheet["time"] == 0, "start"))
     settings = grnray.Settings(data={"scale": "log"})
     seen = make_plan(given["data"][sheet["sample"]], settings, samples=sheet).study.observations
     assert np.diff(seen.starts).tolist() == [6] * 3 and sorted(seen.altered[:, 1]) == [0, 1]
