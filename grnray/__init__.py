@@ -10,7 +10,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from grnray.analysis.drivers import drivers as drivers
     from grnray.analysis.evaluate import evaluate as evaluate
     from grnray.analysis.prediction import predict as predict
     from grnray.analysis.suggestion import suggest as suggest
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from grnray.inputs.readers.read import write_sheet as write_sheet
     from grnray.report.page import write_report as write_report
     from grnray.run.api import infer as infer
+    from grnray.run.drivers import drivers as drivers
     from grnray.run.network import Network as Network
     from grnray.run.network import load as load
     from grnray.run.validate import validate as validate
@@ -40,7 +40,7 @@ _HOMES = {
     "load": "run.network",
     "simulate": "sweeps.simulate",
     "sweep": "sweeps.run",
-    "drivers": "analysis.drivers",
+    "drivers": "run.drivers",
     "predict": "analysis.prediction",
     "suggest": "analysis.suggestion",
     "export": "storage.export",

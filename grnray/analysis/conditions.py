@@ -29,22 +29,43 @@ class Condition(NamedTuple):
             np.unique(np.r_[*(observations.times[points[n]] for n in self.series)]), MOST_TIMES
         )
 
+    def design(self, observations: Observations) -> tuple[Array, Array]:
+        """[point, time] and [point, replicate], over the points of its series in their order.
+
+        A sample is the course at its time plus its replicate's offset.
+        """
+        points = observations.series()
+        own = [observations.times[points[n]] for n in self.series]
+        replicate = np.repeat(np.eye(len(own)), [len(times) for times in own], axis=0)
+        return interpolation(self.times(observations), np.concatenate(own)).T, replicate
+
     def weights(self, observations: Observations, times: Array) -> Iterator[tuple[slice, Array]]:
         """Each replicate's points, and their parts [point, time] in the mean course.
 
-        A replicate is linear between its samples and level beyond them, so that one with an offset
-        makes no step where it starts or ends.
+        The course is the least-squares fit of `design`, so a missing sample neither bends it nor
+        makes a step. Where replicates share no time, the flattest such course with the smallest
+        offsets is taken. It is linear between the samples and level beyond them.
         """
+        knots, design = self.times(observations), np.hstack(self.design(observations))
+        inverse = np.linalg.pinv(design, 1e-9)
+        free, unit = np.eye(len(inverse)) - inverse @ design, np.eye(len(inverse))
+        penalty = np.vstack([np.diff(unit[: len(knots)], axis=0), unit[len(knots) :]])
+        inverse -= free @ np.linalg.pinv(penalty @ free, 1e-9) @ penalty @ inverse
+        parts, start = inverse[: len(knots)].T @ interpolation(knots, times), 0
+        parts[abs(parts) < 1e-12] = 0
         points = observations.series()
         for series in (points[n] for n in self.series):
-            own = observations.times[series]
-            parts = np.array([np.interp(times, own, unit) for unit in np.eye(len(own))])
-            yield series, parts / len(self.series)
+            yield series, parts[start : (start := start + series.stop - series.start)]
 
     def mean(self, observations: Observations, values: Array, times: Array) -> Array:
         """[gene, time], from `values` [gene, point] without gaps."""
         parts = self.weights(observations, times)
         return np.asarray(sum(values[:, series] @ weights for series, weights in parts))
+
+
+def interpolation(knots: Array, times: Array) -> Array:
+    """[knot, time]: each knot's part in a broken line at these times."""
+    return np.array([np.interp(times, knots, unit) for unit in np.eye(len(knots))])
 
 
 def conditions_of(study: Study) -> list[Condition]:

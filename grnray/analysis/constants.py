@@ -7,17 +7,42 @@ MOST_TIMES = 60
 """A course is read at no more times than this, which bounds the cost. Numerical."""
 GENOME = 200
 """From so many targets on, most are taken not to respond: their median is a baseline. Judged."""
-BOUND = 3.0
-"""A response levels off at this many times the median gene's. Tuned: see docs/drivers.md."""
-SHUFFLES = 4000
-"""The random regulons of each size that make the null. Numerical."""
-TAIL = 100
-"""Beyond so many of the largest shuffles, the null falls off exponentially, as a sum of squared
-normal variables does. Responses are bounded, so the real tail is if anything lighter. Numerical."""
-THINNEST_TAIL = 0.05
-"""The least scale of that tail, as a share of where it starts. Judged."""
-RESAMPLES = 40
-"""Of a regulon's targets, for the interval of its onset. Numerical."""
+SHUFFLES = 99
+"""Of the prior's targets, to tell whether the prior as a whole fits the data. Numerical."""
+CALLED = 0.05
+"""A regulator is a driver under this q. The convention."""
+PSEUDOCOUNT = 5.0
+"""Added to counts before their logarithm. Judged."""
+LINEAR_OFFSET = 0.1
+"""Added to other linear values, as a share of the median gene's level. Judged."""
+VARIANCE_DEGREES = 4
+"""The degrees of freedom with which the typical variance enters each gene's. Judged."""
+WHITENING = 0.75
+"""The power of whitening over the times: 0 for none, and 1 for all. Tuned."""
+COMPETITION_RIDGE = 3.0
+"""The ridge on regulons of length 1, when they compete for their targets. Tuned."""
+SCORE_WEIGHT = 0.5
+"""An edge among the prior's best share s weighs 1 - this × ln s. Judged."""
+IDLE_TARGETS = 3
+"""A regulon's score is shrunk as if it had so many more targets that do nothing. Tuned."""
+FALLING_WEIGHT = 0.5
+"""Of unsigned targets that fall. Many fall with growth, whatever the treatment. Tuned."""
+UNREST_WEIGHT = 0.05
+"""Of the size of the targets' responses, beside their agreement. Tuned."""
+OWN_RESPONSE, OWN_LEVEL = 0.15, 0.4
+"""A squared score grows as s^-0.15 for a regulator among the share s of genes that respond most,
+and by e^0.4 from the rarest mRNA to the most abundant. Tuned."""
+UNEXPRESSED_WEIGHT = 0.3
+"""Of the squared score of a regulator that is measured and not expressed. Judged."""
+RHYTHM_SHARE, RHYTHM_BALANCE = 0.55, 0.25
+"""A rhythm's cosine explains this share of the variance, and genes at its rarest phase hold this
+share of what those at its commonest do. Judged."""
+EVEN_PACE = 1.4
+"""In a single cycle, no step moves the genes more than this many times the median step. Tuned."""
+HALF_POWER = 10
+"""A regulon of this size gets half as much of the false discovery rate as a large one. Judged."""
+NEW_TARGETS = 100
+"""How many of a driver's new targets are listed, unless more are selected. Judged."""
 SHARED = 0.5
 """A regulator is alike if it also has the targets that carry this share of the signal. Judged."""
 ALIKE_COURSE = 0.95

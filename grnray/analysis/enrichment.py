@@ -1,24 +1,24 @@
-"""Whether a regulon responds more than one of the same size and signs in a shuffled network.
+"""Whether a regulon responds more than as many other genes of the prior do.
 
-With each gene's response x [time] and its edge's sign s, the statistic is Q = |Σ s x|² / n. Its
-null comes from drawing the targets anew among all edges' targets, so the test is a competitive one
-(Goeman and Bühlmann 2007): what all genes share, or all well-studied genes, counts for no regulon.
-Q is taken about the background's mean or about no response, whichever is less, so a regulon that
-stands out only by standing still does not count either.
+At each time the genes' responses become normal scores x of their ranks in a background (van der
+Waerden), so that no one gene carries a regulon. With its edges' signed weights e, z = e·x / |e| is
+then standard normal if its targets were drawn from that background. The test is a competitive one
+(Goeman and Bühlmann 2007): what all genes share counts for no regulon. z is taken about the
+background's median or about no response, whichever is less, so a regulon that stands out only by
+standing still does not count either.
 """
 
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
+from scipy.special import ndtr, ndtri
 
-from grnray.analysis.constants import BOUND, SHUFFLES, TAIL, THINNEST_TAIL
+from grnray.analysis.constants import SCORE_WEIGHT, SHUFFLES
 from grnray.data.arrays import Array, stream
 from grnray.data.result import Result
 from grnray.evidence.regulons.known import Known
-
-_BLOCK = 200
 
 
 class Regulons(NamedTuple):
@@ -33,38 +33,55 @@ class Regulons(NamedTuple):
     doubt: Array
     """[regulon]: 0 if the prior gave it. Otherwise the chance that even its best edge is false."""
     from_prior: bool
+    weights: sparse.csr_array
+    """As `signs`, but larger for an edge that the prior believes more."""
+    unsigned: Array
+    """[regulon]: the share of its edges that have no sign."""
 
     @classmethod
-    def of(cls, network: Result) -> Self:
-        """The prior's regulons, as it gave them. Inferred edges were chosen by the same courses.
+    def families(cls, network: Result) -> list[Self]:
+        """The prior's regulons as it gave them, and then inferred ones for the other regulators.
 
-        Without a prior they must serve: the selected edges, and each target's best.
+        Those are the selected edges, and each target's best. The two are tested apart, since
+        inferred edges were chosen by the same courses.
         """
         observations, genes = network.study.observations, len(network.study.genes)
-        if from_prior := bool((observations.prior[:, 2] == 1).any()):
-            known = Known.of(observations)
-            regulators, regulon = observations.regulators[known.sources], known.regulon
-            target, sign, doubt = known.genes[known.row], known.sign, np.zeros(len(regulators))
-            background = np.r_[target, np.setdiff1d(known.genes, target)]
-        else:
-            edges = network.edges
-            edges = edges[
-                (edges["selected"] | ~edges["target"].duplicated()) & (edges["confidence"] > 0)
-            ]
+        believed, families = observations.prior[:, 2] == 1, []
+        if believed.any():
+            known, score = Known.of(observations), observations.prior_score
+            edges = pd.DataFrame(observations.prior[believed, :2], columns=["regulator", "target"])
+            edges = edges.assign(sign=known.sign, weight=1.0, doubt=0.0)
+            if score is not None:  # only their order counts
+                above = pd.Series(score[believed]).rank(ascending=False, method="max", pct=True)
+                edges["weight"] = 1 - SCORE_WEIGHT * np.log(above)
+            families.append(cls._of(edges, known.genes, genes, True))
+        if len(edges := network.edges):
+            best = ~edges["target"].duplicated()
+            edges = edges[(edges["selected"] | best) & (edges["confidence"] > 0)]
             number = {name: gene for gene, name in enumerate(network.study.genes)}
-            source, target = (
-                edges[end].map(number).to_numpy(np.int64) for end in ("regulator", "target")
+            edges = edges.assign(
+                **{end: edges[end].map(number).astype(int) for end in ("regulator", "target")},
+                weight=1.0,
+                doubt=1 - network.calibrated * edges["confidence"],
             )
-            regulators, best, regulon = np.unique(source, return_index=True, return_inverse=True)
-            sign, doubt = (
-                edges["sign"].to_numpy(),
-                1 - network.calibrated * edges["confidence"].to_numpy()[best],
-            )
-            background = np.r_[target, np.setdiff1d(observations.targets, target)]
-        signs = sparse.csr_array(
-            (np.where(sign < 0, -1.0, 1.0), (regulon, target)), (len(regulators), genes)
+            edges = edges[~edges["regulator"].isin(observations.prior[believed, 0])]
+            if len(edges):
+                families.append(cls._of(edges, observations.targets, genes, False))
+        return families
+
+    @classmethod
+    def _of(cls, edges: pd.DataFrame, others: Array, genes: int, from_prior: bool) -> Self:
+        """`others` are in the background even if they are no target."""
+        regulators, regulon = np.unique(edges["regulator"].to_numpy(), return_inverse=True)
+        target, sign = edges["target"].to_numpy(), np.where(edges["sign"] < 0, -1.0, 1.0)
+        signs, weights = (
+            sparse.csr_array((values, (regulon, target)), (len(regulators), genes))
+            for values in (sign, sign * edges["weight"].to_numpy())
         )
-        return cls(regulators, signs, background, doubt, from_prior)
+        background = np.r_[target, np.setdiff1d(others, target)]
+        doubt = edges["doubt"].groupby(regulon).min().to_numpy()
+        unsigned = (edges["sign"] == 0).groupby(regulon).mean().to_numpy()
+        return cls(regulators, signs, background, doubt, from_prior, weights, unsigned)
 
     def sizes(self) -> Array:
         return np.diff(self.signs.indptr)
@@ -75,48 +92,52 @@ class Regulons(NamedTuple):
         return self.signs.indices[part], self.signs.data[part]
 
 
-def standardised(responses: Array, background: Array) -> Array:
-    """[gene, direction in time]: whitened and bounded.
-
-    As in Hotelling's T², a direction counts by how unusual it is, so that a brief response is not
-    drowned by the main trend. Each singular value s is floored at their median f, as √(s² + f²),
-    or noise would count as much. Then x / √(|x|² + b²) keeps one gene from carrying a regulon.
-    """
-    pool = responses[background]
-    _, singular, axes = np.linalg.svd(pool - pool.mean(axis=0), full_matrices=False)
-    axes *= np.sign(axes @ np.sqrt(np.arange(1, axes.shape[1] + 1)))[:, None]  # any fixed signs
-    kept = singular > 1e-6 * singular[0] + 1e-12
-    if not kept.any():
-        return np.zeros((len(responses), 1))
-    white = responses @ axes[kept].T / np.hypot(singular[kept], np.median(singular))
-    size = np.linalg.norm(white, axis=1, keepdims=True)
-    return white / (np.hypot(size, BOUND * np.median(size[background])) + 1e-12)
+def time_p_values(regulons: Regulons, responses: Array, background: Array) -> Array:
+    """[regulon, time], from `responses` [gene, time] and the genes of the `background`."""
+    z = _z_scores(regulons.weights, *_normal_scores(responses, background))
+    return np.asarray(2 * ndtr(-z))
 
 
-def log_p_values(regulons: Regulons, responses: Array, seed: int) -> Array:
-    """[regulon]: the natural logarithm of its p-value, for `standardised` responses."""
-    sizes = regulons.sizes()
-    centred = responses - responses[regulons.background].mean(axis=0)
-    statistic = np.min(
-        [np.sum((regulons.signs @ x) ** 2, axis=1) for x in (centred, responses)], axis=0
+def shuffled_p_value(regulons: Regulons, responses: Array) -> float:
+    """The share of priors with shuffled targets whose regulons respond as much, by Σ z⁴."""
+    scores, weights, rng = (
+        _normal_scores(responses, regulons.background),
+        regulons.weights,
+        stream(0),
     )
-    activated = (sizes + regulons.signs.sum(axis=1).astype(int)) // 2
-    # Drawn by rank, so that the order of the genes in the input cannot matter.
-    pool = centred[regulons.background]
-    pool = pool[np.lexsort(pool.round(9).T)].astype(np.float32)
-    kinds, kind = np.unique([activated, sizes], axis=1, return_inverse=True)  # they share a null
-    rng, null = stream(seed), np.empty((SHUFFLES, kinds.shape[1]))
-    for start in range(0, SHUFFLES, _BLOCK):
-        sums = pool.take(rng.integers(len(pool), size=(sizes.max() + 1, _BLOCK)), axis=0)
-        sums[0] = 0
-        for before, row in pairwise(sums):  # several times as fast as `cumsum` along this axis
-            row += before
-        null[start : start + _BLOCK] = np.sum((2 * sums[kinds[0]] - sums[kinds[1]]) ** 2, axis=2).T
-    null.sort(axis=0)
-    null = null[:, kind.ravel()]  # NumPy 2.0.0 gives it two axes
-    threshold = null[-TAIL - 1]
-    scale = np.maximum(null[-TAIL:].mean(axis=0) - threshold, THINNEST_TAIL * threshold) + 1e-9
-    counted = (np.sum(null >= statistic * (1 - 1e-5) - 1e-9, axis=0) + 1) / (SHUFFLES + 1)
-    extended = np.log(TAIL / SHUFFLES) - (statistic - threshold) / scale
-    extended = np.maximum(extended, -sizes * np.log(len(pool)))  # the chance of the very same draw
-    return np.where(counted > TAIL / SHUFFLES, np.log(counted), extended)
+    found, matched = np.sum(_z_scores(weights, *scores) ** 4), 0
+    for _ in range(SHUFFLES):
+        parts = weights.data.copy(), rng.permutation(weights.indices), weights.indptr.copy()
+        shuffled = sparse.csr_array(parts, weights.shape)
+        matched += np.sum(_z_scores(shuffled, *scores) ** 4) >= found * (1 - 1e-9)
+    return (matched + 1) / (SHUFFLES + 1)
+
+
+def _normal_scores(responses: Array, background: Array) -> tuple[Array, Array]:
+    """[gene, time], and [time] for a gene without a response."""
+    pool, normal = np.sort(responses[background].round(9), axis=0), []
+    for column, ranked in zip(responses.T.round(9), pool.T, strict=True):
+        places = [np.searchsorted(ranked, np.r_[column, 0], side) for side in ("left", "right")]
+        normal.append(ndtri((sum(places) + 1) / (2 * len(pool) + 2)))
+    scores = np.ascontiguousarray(np.transpose(normal))
+    return scores[:-1], scores[-1]
+
+
+def _z_scores(weights: sparse.csr_array, scores: Array, rest: Array) -> Array:
+    """[regulon, time], without their signs."""
+    sums, lengths = weights @ scores, np.sqrt((weights**2).sum(axis=1)) + 1e-12
+    return np.minimum(abs(sums), abs(sums - np.outer(weights.sum(axis=1), rest))) / lengths[:, None]
+
+
+def at_any_time(p: Array) -> Array:
+    """[regulon]: Simes' combination of `p` [regulon, time], which loses little if they agree."""
+    return np.asarray(
+        np.min(np.sort(p, axis=1) * p.shape[1] / np.arange(1, p.shape[1] + 1), axis=1)
+    )
+
+
+def q_values(p: Array) -> Array:
+    """Benjamini and Hochberg's, as in SciPy, whose import would add a tenth to a small run."""
+    order, q = np.argsort(-p, axis=None), np.empty(p.shape)
+    q.flat[order] = np.minimum.accumulate(p.flat[order] * p.size / np.arange(p.size, 0, -1))
+    return np.minimum(q, 1)

@@ -57,6 +57,8 @@ def command(
         int | None, _model("N", "How many edges to write. Default: 1,000,000.")
     ] = None,
     samples: options.Samples = None,
+    organism: options.Organism = None,
+    data_from: options.DataFrom = None,
     regulators: options.Regulators = None,
     targets: options.Targets = None,
     prior: options.Prior = None,

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from grnray.errors import InputError
+from grnray.inputs.downloads import download
+from grnray.inputs.organisms.catalogue import Organism, find_organism
+from grnray.inputs.prepare.annotation import ALL
 from grnray.inputs.readers.single_cells import names_columns
 from grnray.storage.location import Location
-from grnray.sweeps.downloads import download
 from grnray.sweeps.run import Sweep
 from grnray.sweeps.spec import EVIDENCE, SHIPPED
 
@@ -28,7 +30,12 @@ def stage_infer(parameters: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     given = {name: parameters[name] for name in INFER_FILES if parameters[name]}
     if names_columns(given.get("pseudotime")):
         del given["pseudotime"]
+    if given.get("regulators") == ALL:
+        del given["regulators"]
     files = {name: _stage(file, folder) for name, file in given.items()}
+    if organism := find_organism(parameters.get("organism"), parameters.get("data_from")):
+        _stage_organism(organism, folder)
+        files["data_from"] = "public"
     return {**parameters, **files}
 
 
@@ -46,7 +53,14 @@ def stage_sweep(parameters: Mapping[str, Any], sweep: Sweep, folder: Path) -> di
     for case in {run.case for run in sweep.runs}:
         for file in case.public.downloads.values() if case.public else ():
             _copy(download(file, parameters["data_from"]), folder / "public" / file)
+        if case.entry.organism:
+            _stage_organism(Organism(case.entry.organism, parameters["data_from"]), folder)
     return {**parameters, "spec": SHIPPED, "data_from": "public"}
+
+
+def _stage_organism(organism: Organism, folder: Path) -> None:
+    for file in organism.files:
+        _copy(organism.fetch(file), folder / "public" / file.name)
 
 
 def _stage(source: str, folder: Path) -> str:

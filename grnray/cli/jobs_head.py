@@ -24,7 +24,7 @@ def main(order: dict[str, Any]) -> None:
         sys.exit(2)
 
     from grnray.cli import app
-    from grnray.sweeps.downloads import cache_folder
+    from grnray.inputs.downloads import cache_folder
 
     folder = order["key"] and cache_folder() / "jobs" / order["key"]
     if "parcels" in order:

@@ -57,7 +57,7 @@ Cells = Annotated[
     ),
 ]
 Regulators = Annotated[
-    str | None, in_panel("FILE", _EVIDENCE, "The genes that may regulate, a name a line.")
+    str | None, in_panel("FILE", _EVIDENCE, "The genes that may regulate, a name a line; or all.")
 ]
 Targets = Annotated[
     str | None, in_panel("FILE", _EVIDENCE, "The genes to find regulators for, a name a line.")
@@ -70,6 +70,24 @@ Knockouts = Annotated[
 ]
 Symbols = Annotated[
     str | None, in_panel("FILE", _EVIDENCE, "Two columns: each gene's identifier and its symbol.")
+]
+Organism = Annotated[
+    str | None,
+    in_panel(
+        "NAME",
+        _EVIDENCE,
+        "Download its prior, factors and gene names: human, mouse, yeast, ecoli, bsubtilis, "
+        "arabidopsis or fly.",
+    ),
+]
+DataFrom = Annotated[
+    str | None,
+    typer.Option(
+        "--from",
+        metavar="FOLDER|URL",
+        help="Take the organism's files from a folder or a mirror.",
+        rich_help_panel=_EVIDENCE,
+    ),
 ]
 Scale = Annotated[str | None, in_panel("auto|counts|linear|log|ct", _DATA, "What the values are.")]
 Conditions = Annotated[str | None, in_panel("NAME,...", _DATA, "Use only these conditions.")]

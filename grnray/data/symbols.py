@@ -1,7 +1,7 @@
 """Genes go by identifiers. Their symbols are shown beside these, and may stand in for them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import pandas as pd
 
@@ -9,8 +9,17 @@ import pandas as pd
 class Identifiers:
     """Tells which genes a name means. An identifier wins over a symbol, and so does exact case."""
 
-    def __init__(self, genes: Sequence[str], pairs: Iterable[tuple[str, str]] = ()) -> None:
-        """`pairs` holds an identifier and a symbol each, also of genes that were not measured."""
+    def __init__(
+        self,
+        genes: Sequence[str],
+        pairs: Iterable[tuple[str, str]] = (),
+        look_up: Callable[[str], str | None] | None = None,
+    ) -> None:
+        """`pairs` holds an identifier and a symbol each, also of genes that were not measured.
+
+        `look_up` finds the gene, if any, that an organism's annotation knows by another name.
+        """
+        self._look_up = look_up
         self._genes, self._folded = set(genes), {gene.casefold() for gene in genes}
         self._exact: dict[str, list[str]] = defaultdict(list)
         self._loose: dict[str, list[str]] = defaultdict(list)
@@ -20,6 +29,8 @@ class Identifiers:
 
     def of(self, name: str) -> list[str]:
         """Every measured gene with this symbol, or else the one that has it, or else the name."""
+        if self._look_up and name not in self._genes and (found := self._look_up(name)):
+            return [found]
         if name in self._genes or (name not in self._exact and name.casefold() in self._folded):
             return [name]
         owners = [*dict.fromkeys(self._exact.get(name) or self._loose.get(name.casefold(), []))]
@@ -35,7 +46,7 @@ class Identifiers:
 
     def in_edges(self, edges: pd.DataFrame) -> pd.DataFrame:
         """The edges by identifier, with a row for each gene that has a symbol."""
-        if not self._exact:
+        if not (self._exact or self._look_up):
             return edges
         for end in ("regulator", "target"):
             meant = {name: self.of(name) for name in edges[end].unique()}

@@ -7,32 +7,59 @@ from typing import Any
 
 import pandas as pd
 
-from grnray.analysis.conditions import conditions_of
+from grnray.analysis.conditions import conditions_of, find_condition
+from grnray.analysis.constants import CALLED
 from grnray.analysis.drivers import driver_courses, drivers
 from grnray.data.result import Result
 from grnray.errors import InputError
 from grnray.machine import in_threads
-from grnray.report.document import numbers
+from grnray.report.document import numbers, render
 
-CALLED = 0.05
-"""The largest q of a regulator that counts as a driver."""
 MOST_DRIVERS, FEWEST_DRIVERS = 14, 6
 """A cascade has the drivers, and is filled up to the lower number with the next in rank."""
 MOST_CONDITIONS, MOST_CONTRASTED, MOST_COMPARED, MOST_ALIKE = 12, 4, 18, 8
 _MANY_GENES = 1000
 """From here on, most of the work is NumPy's, and threads can share it."""
 _REFERENCE = re.compile(r"(?<![a-z])(wt|wild.?type|control|mock|untreated)(?![a-z])", re.I)
-_NUMBERS = ("q", "onset", "onset_low", "onset_high", "peak", "change")
+_NUMBERS = ("q", "onset", "onset_low", "onset_high", "peak", "change", "period", "phase")
 
 
-def gather_drivers(network: Result, left_out: list[str]) -> tuple[dict[str, Any] | None, list[str]]:
+def drivers_page(network: Result, condition: str | None, against: str | None) -> bytes:
+    """A report of the drivers alone, which needs no edges."""
+    study, left_out = network.study, list[str]()
+    found, notes = gather_drivers(network, left_out, condition, against)
+    data = {
+        "genes": study.genes,
+        "symbols": [study.symbols[one] if study.label(one) != one else "" for one in study.genes],
+        "setAside": [],
+        "source": study.source,
+        "timeUnit": study.time_unit,
+        "logScale": bool(study.observations.log_scale),
+        "drivers": found,
+    }
+    return render(
+        "drivers-page.html",
+        ["names.js", "drivers.js", "drivers-page.js"],
+        data,
+        source=study.source,
+        drivers=found,
+        driver_notes=[*notes, *left_out],
+        read=study.notes,
+    )
+
+
+def gather_drivers(
+    network: Result, left_out: list[str], condition: str | None = None, against: str | None = None
+) -> tuple[dict[str, Any] | None, list[str]]:
     """Return the data for the page's scripts, if there is a regulon, and notes on its grounds."""
-    if not (network.calibrated or len(network.study.observations.prior)):
+    if not (len(network.study.observations.prior) or network.calibrated):
         return None, [
             "Drivers need a prior or the default preset, whose confidences can be tested."
         ]
     conditions = {one.name: one.treated for one in conditions_of(network.study)}
     treated = [name for name in conditions if conditions[name]] or [*conditions]
+    if condition is not None:
+        treated = [find_condition(network.study, condition, "--condition").name]
     if len(treated) > MOST_CONDITIONS:
         left_out.append(
             f"Drivers are drawn for the first {MOST_CONDITIONS} of {len(treated):,} conditions. "
@@ -47,15 +74,16 @@ def gather_drivers(network: Result, left_out: list[str]) -> tuple[dict[str, Any]
     number = {name: gene for gene, name in enumerate(network.study.genes)}
     views = {name: _view(table, number) for name, table in tables.items()}
     contrasts = []
-    for name, reference in _contrasts(treated):
+    pairs = _contrasts(treated) if against is None else [(name, against) for name in treated]
+    for name, reference in pairs:
         with suppress(InputError):  # they share no stretch of time
             table = drivers(network, condition=name, against=reference, top=MOST_DRIVERS + 1)
             view, courses = (
                 _view(table, number),
-                driver_courses(network, condition=name, against=reference),
+                driver_courses(network, condition=name, against=reference, test=False),
             )
             contrasts.append(view | _courses(courses, _genes([view]), number))
-    genes, courses = _genes([*views.values(), *contrasts]), driver_courses(network)
+    genes, courses = _genes([*views.values(), *contrasts]), driver_courses(network, test=False)
     drawn = [*treated, *[name for name in conditions if not conditions[name]][:MOST_CONDITIONS]]
     strength = [table["score"].head(FEWEST_DRIVERS).sum() for table in tables.values()]
     data = {
@@ -64,7 +92,7 @@ def gather_drivers(network: Result, left_out: list[str]) -> tuple[dict[str, Any]
             for name in dict.fromkeys(drawn)
         ],
         "contrasts": contrasts,
-        "first": strength.index(max(strength)),
+        "first": len(views) if against and contrasts else strength.index(max(strength)),
         "compared": _genes([*views.values()])[:MOST_COMPARED] if len(views) > 1 else [],
     }
     return data, tables[treated[0]].attrs["notes"]
@@ -79,15 +107,13 @@ def _contrasts(treated: list[str]) -> list[tuple[str, str]]:
 
 def _view(table: pd.DataFrame, number: dict[str, int]) -> dict[str, Any]:
     called = int((table["q"] <= CALLED).sum())
-    last = table.iloc[-1]  # without a prior, a lower rank can have a lower q
-    may_be_called = (last["q"] if last["evidence"] == "prior" else 10 ** -last["score"]) <= CALLED
     order = (table["q"] > CALLED).to_numpy().argsort(kind="stable")
     shown = table.iloc[order].head(min(max(called, FEWEST_DRIVERS), MOST_DRIVERS))
     return {
         "called": called,
-        "capped": bool(len(table) > MOST_DRIVERS and may_be_called),
+        "capped": called > MOST_DRIVERS,
         "drivers": [
-            {name: row[name] for name in ("direction", "shape", "targets")}
+            {name: row[name] for name in ("direction", "shape", "targets", "signed", "expressed")}
             | dict(zip(_NUMBERS, numbers((row[name] for name in _NUMBERS), 6), strict=True))
             | {
                 "gene": number[row["regulator"]],

@@ -37,6 +37,8 @@ def infer(
     prior: Any = None,
     knockouts: Any = None,
     symbols: Any = None,
+    organism: str | None = None,
+    data_from: str | None = None,
     conditions: Sequence[str] | None = None,
     controls: Sequence[str] | None = None,
     top_genes: int | None = None,
@@ -66,7 +68,7 @@ def infer(
     is a `Settings`, a mapping such as `{"fcm.islands": 8}` or a TOML file. It wins over `config`,
     `assignments` (the texts of `--set`) win over it, and the other keywords over all of them.
     With `output`, the run is checkpointed and saved there, and the same call resumes it.
-    `dry_run` prints the estimated time and memory, and returns None.
+    `dry_run` prints the estimated time and memory, and returns None. `data_from` is `--from`.
 
     A Ray that the caller has started is used and left running. Otherwise one is started if the run
     is long enough, or `workers` is given. Raises `InputError` for bad input and `RunError` if the
@@ -97,11 +99,13 @@ def plan_of(options: Mapping[str, Any]) -> Plan:
     given["data"] = pick(*DataSettings.model_fields)
     methods_of(build(gather(config, assignments, **given)))  # a mistyped name comes first
     absent = [role for role, one in inputs.items() if one is None]
+    if options.get("organism"):
+        absent = [role for role in absent if role != "prior"]
     settings = load_settings(config, assignments, absent, **given)
     if inputs["prior"] is not None and not IF_DEFAULT.holds(settings):
         refuse({"--prior": f"It applies only {IF_DEFAULT.words}."})
-    treatment = pick("treatment_start", "treatment_end")
-    plan = make_plan(options["data"], settings, **inputs, **treatment)
+    others = pick("treatment_start", "treatment_end", "organism", "data_from")
+    plan = make_plan(options["data"], settings, **inputs, **others)
     refuse(plan.idle)
     return plan
 

@@ -72,16 +72,18 @@ class Network(Result):
 
         return to_anndata(self)
 
-    def drivers(self, *, condition: str | None = None, against: str | None = None) -> pd.DataFrame:
+    def drivers(
+        self, *, condition: str | None = None, against: str | None = None, **options: Any
+    ) -> pd.DataFrame:
         """The regulators by their part in a condition's response. See `grnray.drivers`."""
-        from grnray.analysis.drivers import drivers
+        from grnray.run.drivers import drivers
 
-        return drivers(self, condition=condition, against=against)
+        return drivers(self, condition=condition, against=against, **options)
 
     def driver_courses(
         self, *, condition: str | None = None, against: str | None = None
     ) -> pd.DataFrame:
-        """Each regulon's course: `regulator`, `condition`, `against`, `time`, `change`, `error`."""
+        """Each regulon's `change`, `error`, `score` and `q`, by `condition` and `time`."""
         from grnray.analysis.drivers import driver_courses
 
         return driver_courses(self, condition=condition, against=against)

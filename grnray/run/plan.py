@@ -9,6 +9,7 @@ from grnray.data.records import flattened
 from grnray.data.study import Study
 from grnray.dynamics.fit import estimate
 from grnray.errors import InputError
+from grnray.inputs.organisms.catalogue import find_organism
 from grnray.inputs.prepare import prepare
 from grnray.inputs.readers.read import read
 from grnray.inputs.readers.settings import gather, load_settings
@@ -18,6 +19,7 @@ from grnray.methods.method import Method
 from grnray.methods.plain import fit as plain
 from grnray.methods.registry import methods_of
 from grnray.settings import Settings
+from grnray.settings.scope import IF_DEFAULT
 from grnray.storage.location import Location
 
 
@@ -54,6 +56,8 @@ def make_plan(
     *,
     samples: Any = None,
     pseudotime: Any = None,
+    organism: str | None = None,
+    data_from: str | None = None,
     treatment_start: float | str | None = None,
     treatment_end: float | str | None = None,
     **side_inputs: Any,
@@ -63,6 +67,7 @@ def make_plan(
     The treatment's times may carry a unit, and replace those in `settings`.
     """
     methods = methods_of(settings)  # a wrong name is refused before a large file is read
+    species = find_organism(organism, data_from)
     expression = read(data, samples, settings.data, pseudotime=pseudotime)
     fitted = any(method.needs_fit for method in methods)
     if expression.cells:
@@ -71,7 +76,10 @@ def make_plan(
     treatment = {name: _time(one, expression.time_unit) for name, one in times.items()}
     settings = load_settings(settings, dynamics=treatment)
     activities = settings.dynamics.activities and fitted
-    study = prepare(expression, settings.data, activities=activities, **side_inputs)
+    side_inputs["organism"], known_edges = species, IF_DEFAULT.holds(settings)
+    study = prepare(
+        expression, settings.data, activities=activities, known_edges=known_edges, **side_inputs
+    )
     given = {"data": data, "samples": samples, "pseudotime": pseudotime, **side_inputs}
     inputs = {role: _checksum(one, study) for role, one in given.items() if one is not None}
     plan = Plan(study, settings, inputs)

@@ -54,7 +54,12 @@ class Case:
         if gold is not None:
             _require_shared_edge(gold, expression)
         kinds = ("regulators", "targets", "prior", "knockouts", "symbols")
-        return Inputs(expression, {kind: parts[kind] for kind in kinds if kind in parts}, gold)
+        evidence = {kind: parts[kind] for kind in kinds if kind in parts}
+        if self.entry.regulators:
+            evidence["regulators"] = self.entry.regulators
+        if self.entry.organism:
+            evidence |= {"organism": self.entry.organism, "data_from": origin}
+        return Inputs(expression, evidence, gold)
 
     def _parts(self, seed: int, origin: str | None) -> dict[str, Any]:
         if self.recipe:

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from grnray.errors import InputError
+from grnray.inputs.downloads import cache_folder, download
 from grnray.storage.location import Location
-from grnray.sweeps.downloads import cache_folder, download
 
 CREDITS = {
     "dream4": "Marbach et al. 2010, the DREAM4 In Silico Network Challenge",

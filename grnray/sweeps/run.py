@@ -79,7 +79,7 @@ class Sweep:
     def check_without_downloads(self) -> None:
         """Read each data set that needs no download, under each variant."""
         for run in (runs := _one_per_variant(self.runs)):
-            if not run.case.public:
+            if not (run.case.public or run.case.entry.organism):
                 with blaming(str(run)):
                     self._idle[run] = self._plan(run).idle
         self._require_effects(runs)

@@ -38,7 +38,7 @@ def setups(
             for method in methods or [{}]:
                 values, name = shared | method | point | dict(overrides), variant.label(point)
                 with blaming(f"Variant '{name}'" if name else "The spec's settings"):
-                    idle = unused(build(values), () if entry.prior else ["prior"])
+                    idle = unused(build(values), () if entry.prior or entry.organism else ["prior"])
                     settings = build(_without(values, idle))
                     methods_of(settings)  # or a mistyped name would be blamed on its settings
                     if "seed" in shared | point or settings.seed:

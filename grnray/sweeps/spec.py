@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from grnray.errors import InputError
+from grnray.inputs.organisms.catalogue import ORGANISMS
+from grnray.inputs.prepare.annotation import ALL
 from grnray.inputs.readers.settings import flatten, read_toml
 from grnray.settings.base import Section
 from grnray.settings.validate import validated
@@ -55,6 +57,12 @@ def _check_label(name: str) -> str:
     return name
 
 
+def _check_organism(name: str) -> str:
+    if name not in ORGANISMS:
+        raise ValueError(f"choose among {', '.join(ORGANISMS)}")
+    return name
+
+
 Label = Annotated[str, AfterValidator(_check_label)]
 
 
@@ -73,6 +81,7 @@ class DataEntry(Section):
     prior: str | None = None
     knockouts: str | None = None
     symbols: str | None = None
+    organism: Annotated[str, AfterValidator(_check_organism)] | None = None
     use_knockouts: bool = False
     genes: Annotated[tuple[str, ...], Field(min_length=2)] | None = None
     self_loops: bool = False
@@ -100,6 +109,8 @@ class DataEntry(Section):
     def files(self) -> dict[str, str]:
         """A `pseudotime` without a dot names columns, and no file."""
         given = {part: file for part in FILES if (file := getattr(self, part)) is not None}
+        if self.regulators == ALL:
+            del given["regulators"]
         return {part: file for part, file in given.items() if part != "pseudotime" or "." in file}
 
 

@@ -1,5 +1,6 @@
 """Known drivers, the changes that predictions list, and what suggested knockouts add."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -8,89 +9,84 @@ from typing import Any
 import networkx
 import numpy as np
 import pandas as pd
+from scipy.stats import gmean
 
 import grnray
+from grnray.data.result import Result
 from grnray.data.study import Observations
-from grnray.evidence.regulons.source import Regulons
-from grnray.evidence.source import Given
-from grnray.run.api import plan_of
-from grnray.runtime.serial import SerialRunner
+from grnray.run.drivers import subject
 from scripts.checks.organisms import aupr
 from scripts.checks.runs import Bench, infer, means
 
-KNOWN = [
-    ("hidden-driver", "LPS", [f"TF{n}" for n in range(7)]),
-    ("ecoli", "lactose", ["crp"]),
-    ("ecoli", "oxidative", ["oxyR", "soxS"]),
-    ("yeast_haase", "wt", ["YER111C", "YLR131C"]),  # SWI4 and ACE2
-    ("a549", "dex", ["NR3C1"]),
-]
-SETS = ("hidden-driver", "ecoli", "yeast_haase", "yeast_spellman", "a549", "arabidopsis")
-SHUFFLED_PRIORS = 20
+SHUFFLES = 20
 
 
-def _inputs(data: Path, name: str) -> dict[str, Any]:
-    if name == "hidden-driver":
-        folder = data / "cases" / name
-        files = {
-            "data": "counts.tsv",
-            "samples": "sheet.csv",
-            "regulators": "tfs_symbols.txt",
-            "prior": "prior_collectri.tsv",
-        }
-        others = {"gene_column": "gene_name", "controls": ["mock"]}
-    else:
-        folder, others = data / "real" / name, {}
-        files = {
-            "data": next(folder.glob("expression.tsv*")).name,
-            "samples": "samples.tsv",
-            "regulators": "regulators.txt",
-            "prior": "gold.tsv",
-        }
-    return {role: folder / file for role, file in files.items()} | others
+def _inputs(data: Path) -> dict[str, Any]:
+    """Of the planted cascade."""
+    files = {
+        "data": "counts.tsv",
+        "samples": "sheet.csv",
+        "regulators": "tfs_symbols.txt",
+        "prior": "prior_collectri.tsv",
+    }
+    paths = {role: data / "cases" / "hidden-driver" / file for role, file in files.items()}
+    return paths | {"gene_column": "gene_name", "controls": ["mock"]}
+
+
+def _responses(data: Path) -> Iterator[tuple[Any, Result]]:
+    """Each row of the table of responses with known drivers, and its data."""
+    for case in pd.read_table(data / "responses" / "drivers.tsv").itertuples():
+        controls = None if case.reference in ("first", "mean") else case.reference
+        yield case, _read(data / "responses", case.folder, case.prior, controls)
 
 
 @cache
-def _uninferred(data: Path, name: str) -> grnray.Network:
-    """With a prior, drivers read only the study, so the inference can be spared."""
-    study = plan_of(_inputs(data, name) | {"config": None, "assignments": ()}).study
-    return grnray.Network(pd.DataFrame(), study, {}, {"seed": 0})
+def _read(root: Path, name: str, prior: str, controls: str | None) -> Result:
+    folder, symbols = root / name, root / name / "symbols.tsv"
+    options = {"samples": folder / "samples.tsv", "prior": root / prior, "controls": controls}
+    options["symbols"] = symbols if symbols.exists() else None
+    return subject(next(folder.glob("expression.tsv*")), options)
 
 
 def known(bench: Bench) -> pd.DataFrame:
-    rows = []
-    for name, condition, expected in KNOWN:
-        for seed in range(bench.seeds):
-            network = replace(_uninferred(bench.data, name), run={"seed": seed})
-            table = network.drivers(condition=condition)
-            table = table.assign(rank=table.index + 1, of=len(table), log_q=np.log10(table["q"]))
-            table["driver"] = f"{name}, {condition}: " + table["regulator"]
-            rows += table[table["regulator"].isin(expected)].to_dict("records")
-    columns = ["rank", "of", "log_q", "onset", "peak"]
-    worst = pd.DataFrame(rows).groupby("driver")["rank"].max()
-    return means(rows, "driver", columns).assign(worst_rank=worst)
+    """The known drivers' geometric mean rank among the regulons of five or more. No seed enters."""
+    rows = {}
+    for case, data in _responses(bench.data):
+        table = grnray.drivers(data, condition=case.condition).query("targets >= 5")
+        named = table.get("regulator_symbol", table["regulator"]).isin(case.drivers.split())
+        called = table["q"] < 0.05
+        rows[case.name] = {
+            "rank": gmean(np.flatnonzero(named) + 1),
+            "of": len(table),
+            "known": named.sum(),
+            "known called": (named & called).sum(),
+            "called": called.sum(),
+        }
+    found = pd.DataFrame(rows).T
+    found.loc["all"] = {**found.sum(), "rank": gmean(found["rank"])}
+    return found
 
 
 def shuffled(bench: Bench) -> pd.DataFrame:
-    """The prior's targets change places, over all conditions. Count the shuffles with a driver.
-
-    A run's judgement of its prior can only raise q, so the fit is spared where the test finds none.
-    """
-    rows, settings = [], grnray.Settings()
-    for name in SETS:
-        network = _uninferred(bench.data, name)
-        observations = network.study.observations
-        for seed in range(SHUFFLED_PRIORS):
-            mixed = _with_shuffled_prior(observations, seed)
-            run = replace(network, study=replace(network.study, observations=mixed))
-            by_test = in_all = run.drivers()["q"].min() < 0.05
-            if by_test:
-                judged = Regulons().evidence(Given(mixed, settings), SerialRunner(settings))
-                estimates = {"dynamics": {"prior": judged.estimates}}
-                run = replace(run, run=run.run | {"estimates": estimates})
-                in_all = run.drivers()["q"].min() < 0.05
-            rows.append({"data": name, "shuffles": 1, "by the test": by_test, "in all": in_all})
+    """Count the shuffles with a driver in any condition, of the samples and of the prior."""
+    rows = []
+    for folder, data in {case.folder: data for case, data in _responses(bench.data)}.items():
+        for seed in range(SHUFFLES):
+            row = {"data": Path(folder).name, "shuffles": 1}
+            for name, mix in (("samples", _with_shuffled_samples), ("prior", _with_shuffled_prior)):
+                study = replace(data.study, observations=mix(data.study.observations, seed))
+                row[name] = grnray.drivers(replace(data, study=study), top=1)["q"][0] < 0.05
+            rows.append(row)
     return pd.DataFrame(rows).groupby("data", sort=False).sum()
+
+
+def _with_shuffled_samples(observations: Observations, seed: int) -> Observations:
+    """A sample that several series share stays shared."""
+    _, first, sample = np.unique(
+        np.nansum(observations.values, axis=0), return_index=True, return_inverse=True
+    )
+    dealt = np.random.default_rng(seed).permutation(first)[sample]
+    return replace(observations, values=observations.values[:, dealt])
 
 
 def _with_shuffled_prior(observations: Observations, seed: int) -> Observations:
@@ -134,7 +130,7 @@ def listed(bench: Bench) -> pd.DataFrame:
 
 def planted(bench: Bench) -> pd.DataFrame:
     """The edges of the planted cascade, and those of its hidden factor that the prior lacks."""
-    inputs, rows = _inputs(bench.data, "hidden-driver"), []
+    inputs, rows = _inputs(bench.data), []
     truth = pd.read_csv(inputs["data"].with_name("truth3.tsv"), sep="\t")
     for seed in range(bench.seeds):
         edges = infer(**inputs, seed=seed).edges
@@ -147,7 +143,7 @@ def planted(bench: Bench) -> pd.DataFrame:
 
 def cascade(bench: Bench) -> pd.DataFrame:
     """The genes that are listed for a knockout in the planted cascade."""
-    inputs = _inputs(bench.data, "hidden-driver")
+    inputs = _inputs(bench.data)
     network, truth = infer(**inputs), pd.read_csv(inputs["data"].with_name("truth3.tsv"), sep="\t")
     graph, rows = networkx.from_pandas_edgelist(truth, create_using=networkx.DiGraph), {}
     for gene in ("TF4", "TF6", "TF0"):

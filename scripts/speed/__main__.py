@@ -2,7 +2,8 @@
 
     python -m scripts.speed DATA [PART ...]
 
-DATA is a folder with `dream4/` and `cases/`. Use an idle machine. The genomes run only when named.
+DATA is a folder with `dream4/`, `cases/`, `responses/` and `organisms/`. Use an idle machine.
+The genomes run only when named.
 """
 
 import argparse
@@ -20,15 +21,18 @@ JOBS = ("whole", "laptop", "workers", "growth", "start", "estimates")
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
-    known = (*KERNELS, *JOBS, "genome", "genome_with_prior")
+    known = (*KERNELS, *JOBS, "drivers", "genome", "genome_with_prior")
     parser.add_argument("parts", nargs="*", metavar="part", help=", ".join(known))
     given = parser.parse_args()
     if unknown := set(given.parts) - set(known):
         parser.error(f"there is no part {unknown.pop()!r}; choose from {', '.join(known)}")
-    compile_kernels()
-    for part in given.parts or (*KERNELS, *JOBS):
+    if given.parts != ["drivers"]:
+        compile_kernels()
+    for part in given.parts or (*KERNELS, *JOBS, "drivers"):
         if part in KERNELS:
             rows = import_module(f"scripts.speed.{part}").measure()
+        elif part == "drivers":
+            rows = import_module("scripts.speed.drivers").measure(given.data)
         else:
             module = import_module(f"scripts.speed.{'jobs' if part in JOBS else 'genome'}")
             rows = getattr(module, part)(given.data)

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import false_discovery_control
 
-from grnray.analysis import enrichment
-from grnray.analysis.drivers import _q_values
-from grnray.analysis.timing import timing_of
+import grnray
+from grnray.analysis.enrichment import q_values
+from grnray.analysis.timing import shared_period, timing_of
 from grnray.errors import InputError
 from tests.report.networks import make_cascade, make_network
 
@@ -45,7 +46,26 @@ def planted(mock_is_control=True):
         {"name": a, "condition": b} for a, b in zip(network.study.runs, CONDITIONS, strict=True)
     ]
     study = replace(network.study, observations=observations, summary={"series": series})
-    return replace(network, study=study)
+    return replace(network, study=study, edges=network.edges.assign(confidence=0.0))
+
+
+PRIOR = [(f"F{gene // 10}", f"g{gene}") for gene in range(60) if gene != 40]
+
+
+def responding(replicates, course, noise=0.3, seed=0):
+    """[gene, replicate, time], in which the targets of F0 follow `course`."""
+    values = np.random.default_rng(seed).normal(8, noise, (60, replicates, len(course)))
+    values[:10] += course
+    return values
+
+
+def wide(conditions):
+    columns = {
+        f"{name}_{10 * time}h_r{replicate + 1}": values[:, replicate, time]
+        for name, values in conditions.items()
+        for replicate, time in np.ndindex(values.shape[1:])
+    }
+    return pd.DataFrame(columns, [f"g{gene}" for gene in range(60)])
 
 
 def observed(network, **changes):
@@ -67,7 +87,8 @@ def test_planted_drivers_come_with_direction_and_timing():
     ]
     assert rows.onset.tolist() == pytest.approx([10, 45], abs=1)
     assert rows.peak["G1"] == 20 and rows.change.tolist() == pytest.approx([4, -4], abs=0.4)
-    assert ((rows.onset_low < rows.onset) & (rows.onset < rows.onset_high)).all()
+    assert rows.onset_high["G1"] - rows.onset_low["G1"] == 20
+    assert (rows.onset_low["G2"], rows.onset_high["G2"]) == (40, 50)
     assert "1 other regulator" in " ".join(table.attrs["notes"])
 
 
@@ -96,36 +117,113 @@ def test_courses_are_the_targets_mean_with_its_error():
     assert drug.error[1:].mean() == pytest.approx(0.3 * np.sqrt(2 / 10), rel=0.35)
 
 
-def test_shuffled_priors_have_uniform_p_values():
-    network, scores = planted(), []
-    for seed in range(15):
+def test_shuffled_priors_rarely_have_a_driver():
+    network, found = planted(), 0
+    for seed in range(20):
         prior = network.study.observations.prior[:120].copy()
         prior[:, 1] = np.random.default_rng(seed).permutation(prior[:, 1])
-        shuffled = observed(network, prior=prior, prior_sign=None)
-        scores += shuffled.drivers(condition="drug").score.tolist()
-    p = 10.0 ** -np.array(scores)
-    assert 0.4 < p.mean() < 0.65 and (p < 0.05).mean() < 0.07 and p.min() > 1e-3
+        found += bool(called(observed(network, prior=prior, prior_sign=None).drivers()))
+    assert found <= 2
 
 
-def test_a_doubted_prior_raises_every_q():
-    network = planted()
-    trusted = network.drivers().q
-    network.run["estimates"]["dynamics"] = {"prior": {"reliability": 0.1}}
-    np.testing.assert_allclose(network.drivers().q, np.minimum(10 * trusted, 1))
+@pytest.mark.parametrize("replicates", [1, 3])
+def test_a_regulon_that_varies_from_sample_to_sample_is_no_driver(replicates):
+    """Its targets move together, so the test of the targets alone would call it."""
+    together = found = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        values = rng.normal(8, 0.3, (60, replicates, 8))
+        values[:10] += rng.normal(0, 2, (replicates, 8))
+        table = grnray.drivers(wide({"wt": values}), prior=PRIOR, scale="log")
+        together, found = together + (table.q_targets[0] < 0.05), found + bool(called(table))
+    assert together >= 18 and found <= 3
+
+
+def test_a_smooth_course_counts_without_replicates():
+    table = grnray.drivers(wide({"wt": responding(1, TIMES / 20)}), prior=PRIOR, scale="log")
+    assert called(table) == {"F0"} and "less is known" in " ".join(table.attrs["notes"])
+
+
+@pytest.mark.parametrize(("replicates", "expected"), [(4, {"F0"}), (1, set())])
+def test_two_times_need_replicates_for_a_call(replicates, expected):
+    data = wide({"wt": responding(replicates, [0, 3, 0])})
+    table = grnray.drivers(data, prior=PRIOR, scale="log", window=(0, 10))
+    assert table.regulator[0] == "F0" and called(table) == expected
+
+
+@pytest.mark.parametrize(
+    "lost", [["0h_r1"], ["20h_r2"], ["0h_r1", "0h_r2"], ["60h_r1", "70h_r1", "70h_r2"]]
+)
+def test_a_missing_sample_changes_no_course_and_makes_no_driver(lost):
+    offsets = np.random.default_rng(2).normal(0, 0.5, (60, 3, 1))
+    data = wide({"wt": responding(3, EARLY, 0.02), "mut": responding(3, EARLY, 0.02, 1) + offsets})
+    data = data.drop(columns=[f"mut_{name}" for name in lost])
+    options = {"prior": PRIOR, "scale": "log", "condition": "mut"}
+    assert not called(grnray.drivers(data, against="wt", **options))
+    course = grnray.drivers(data, by_time=True, **options).query("regulator == 'F0'")
+    np.testing.assert_allclose(course.change, EARLY, atol=0.05)
+
+
+def test_each_time_has_a_score_and_a_q():
+    table = planted().drivers(condition="drug", by_time=True).query("q < 0.05")
+    assert table.query("regulator == 'G1'").time.tolist() == [10, 20, 30, 40]
+    late = table.query("regulator == 'G2'")
+    assert late.time.tolist() == [40, 50, 60, 70] and (late.score < -3).all()
+
+
+def test_a_silent_factor_is_marked_and_unsigned_targets_are_named():
+    counts = (2 ** wide({"wt": responding(3, EARLY)})).round()
+    counts.loc["F0"], counts.loc["F1"] = np.arange(24) % 2, counts.loc["g30"] + 1
+    table = grnray.drivers(counts, prior=PRIOR)
+    assert table.set_index("regulator").expressed[["F0", "F1", "F2"]].tolist() == [
+        "no", "yes", "unknown",
+    ]  # fmt: skip
+    assert not table.signed.any() and "it is the targets" in " ".join(table.attrs["notes"])
+
+
+def test_top_genes_are_not_applied():
+    data = wide({"wt": responding(3, EARLY)})
+    whole, cut = (grnray.drivers(data, prior=PRIOR, scale="log", top_genes=n) for n in (None, 12))
+    pd.testing.assert_frame_equal(whole, cut)
 
 
 def test_the_order_of_the_genes_does_not_matter():
+    data = wide({"wt": responding(3, EARLY)})
+    first, second = (grnray.drivers(one, prior=PRIOR, scale="log") for one in (data, data[::-1]))
+    pd.testing.assert_frame_equal(first, second)
+
+
+def test_targets_are_ranked_known_and_new_apart():
+    values = responding(3, EARLY)
+    values[3] -= EARLY  # listed, but idle
+    values[40] -= EARLY  # repressed, and not listed
+    table = grnray.drivers(wide({"wt": values}), prior=PRIOR, scale="log", targets_of="f0")
+    assert table.known.tolist() == [True] * 10 + [False] * 50
+    assert table.target[9] == "g3" and table.loc[10, ["target", "sign"]].tolist() == ["g40", -1]
+
+
+def test_a_regulator_with_inferred_targets_alone_is_listed_too():
     network = planted()
-    regulons = enrichment.Regulons.of(network)
-    responses, order = network.study.observations.values[:, :8], np.arange(140)[::-1]
-    turned = regulons._replace(
-        signs=regulons.signs[:, order], background=139 - regulons.background[::-1]
+    genes = np.array(network.study.genes)
+    edges = network.edges[:10].assign(
+        regulator="G14", target=genes[20:30], confidence=0.98, sign=1, selected=True
     )
-    first, second = (
-        enrichment.log_p_values(one, enrichment.standardised(values, one.background), 0)
-        for one, values in ((regulons, responses), (turned, responses[order]))
-    )
-    np.testing.assert_allclose(first, second, rtol=1e-4)
+    before, after = network.drivers(), replace(network, edges=edges).drivers()
+    pd.testing.assert_frame_equal(before, after[:-1])
+    assert after.iloc[-1][["regulator", "evidence"]].tolist() == ["G14", "inferred"]
+    assert after.q.iloc[-1] == pytest.approx(0.02)
+    unselected = replace(network, edges=edges.assign(selected=False)).drivers(targets_of="G14")
+    assert set(unselected.target[:10]) == set(genes[20:30]) and not unselected.known.any()
+
+
+def test_one_cycle_is_a_rhythm_only_if_genes_peak_at_all_phases():
+    times, phases = 4.0 * np.arange(6), np.linspace(0, 24, 50)[:, None]
+    waves = np.cos(2 * np.pi * (times - phases) / 24)
+    assert shared_period(times, waves) == 24
+    assert shared_period(times, np.outer(phases, waves[25])) is None
+    timing = timing_of(times, np.cos(2 * np.pi * (times - 1) / 24), np.zeros(6), 24)
+    assert timing.direction == "cyclic" and timing.phase == pytest.approx(1, abs=0.01)
+    assert timing.change > 1.9
 
 
 @pytest.mark.parametrize(
@@ -156,14 +254,14 @@ def test_no_response_is_no_driver():
 @pytest.mark.parametrize(
     ("course", "expected"),
     [
-        ([0, 1, 3, 4, 4, 4, 4, 4], (1, 15, 30, "sustained")),
-        ([0, -4, -2, 0, 1, 0, 0, 0], (-1, 5, 10, "transient")),
-        ([0, -2, -4, -1, 0, -4, -2, 1], (1, 0, 0, "cyclic")),
-        ([0, 1, 4, 1, 0, 5, 1, 0], (1, 40 / 3, 20, "cyclic")),
+        ([0, 1, 3, 4, 4, 4, 4, 4], ("up", 15, 30, "sustained")),
+        ([0, -4, -2, 0, 1, 0, 0, 0], ("down", 5, 10, "transient")),
+        ([0, -2, -4, -1, 0, -4, -2, 1], ("cyclic", 0, 0, "cyclic")),
+        ([0, 1, 4, 1, 0, 5, 1, 0], ("cyclic", 40 / 3, 20, "cyclic")),
     ],
 )
 def test_timing_is_that_of_the_first_wave(course, expected):
-    assert timing_of(TIMES, np.array(course, float)) == pytest.approx(expected)
+    assert timing_of(TIMES, np.array(course, float), np.zeros(8))[:4] == pytest.approx(expected)
 
 
 def test_a_comparison_without_an_answer_is_explained():
@@ -185,4 +283,4 @@ def test_a_regulon_that_stands_still_while_half_of_the_genes_move_is_no_driver()
 @pytest.mark.parametrize("seed", range(3))
 def test_q_values_are_those_of_scipy(seed):
     p = np.random.default_rng(seed).choice(np.geomspace(1e-6, 1, 30), 50)
-    np.testing.assert_allclose(_q_values(p), false_discovery_control(p))
+    np.testing.assert_allclose(q_values(p), false_discovery_control(p))

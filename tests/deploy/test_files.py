@@ -126,7 +126,7 @@ def test_the_dockerfiles_copies_and_installs_give_a_working_grnray(tmp_path):
     shutil.rmtree(image)
     command = [tmp_path / "installed/bin/grnray", "datasets", "list"]
     assert "dream4-100-5" in subprocess.check_output(command, cwd=tmp_path, text=True)
-    assert list(tmp_path.glob("installed/**/grnray/sweeps/sources.tsv"))
+    assert list(tmp_path.glob("installed/**/grnray/inputs/sources.tsv"))
 
 
 def test_the_slurm_script_passes_shellcheck():

@@ -16,6 +16,7 @@ import pytest
 import typer.main
 
 from grnray.cli.app import app
+from grnray.inputs.organisms.catalogue import ORGANISMS
 from grnray.sweeps.datasets import find
 from tests.conftest import ROOT
 from tests.driving import in_process
@@ -27,6 +28,7 @@ ELSEWHERE = {".", ".ci/run", "bash", "cd", "docker", "export", "git", "kubectl",
 ELSEWHERE |= {"lint-imports", "mypy", "pip", "pytest", "ruff", "uv"}
 """Programs that install, check or deploy. Their syntax and the files they name are checked."""
 SHORT_SWEEP = "jobs/small.toml"
+T_CELLS = "Count.Matrix.rda"
 
 _PROJECT_FILE = re.compile(r"(?<![\w/.-])(?:\.ci|deploy|docs|grnray|jobs|scripts|tests)/[\w./-]*\w")
 _DOWNLOAD = "https://raw.githubusercontent.com/{0.repository}/{0.commit}/{0.path}"
@@ -84,8 +86,14 @@ class Terminal:
                 assert given["words"][0] in ("infer", "sweep")
                 parse(given["words"])
             if words[:2] == ["datasets", "fetch"]:
-                assert find(given["name"])
+                assert given["name"] in ORGANISMS or find(given["name"])
                 return
+            if given.get("organism"):
+                if T_CELLS not in words:  # the stand-ins' genes are those of no organism
+                    assert given["organism"] in ORGANISMS
+                    return
+                self._monkeypatch.setenv("GRNRAY_CACHE", str(Path("cache").absolute()))
+                words = [*words, "--from", str(self._get_data() / "organisms")]
             if given.get("address") or any("://" in word for word in words):
                 return
             if words[0] == "sweep" and given["spec"] != SHORT_SWEEP:
@@ -99,6 +107,8 @@ class Terminal:
         data = self._get_data()
         files = pd.read_table(data / "MANIFEST.tsv").query("how == 'verbatim'").itertuples()
         copies = {_DOWNLOAD.format(one): one.file for one in files}
+        if url.endswith(T_CELLS):  # the test data have these counts as text
+            copies[url] = "responses/tcell/expression.tsv.gz"
         shutil.copy(data / copies[url], Path(url).name)
 
     def _script(self, name, words):

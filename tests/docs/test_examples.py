@@ -15,7 +15,7 @@ from tests.docs.terminal import Terminal
 from tests.driving import simulation
 from tests.inputs.cells.population import counted, population
 
-TUTORIAL = ROOT / "docs" / "tutorial.md"
+TUTORIAL, T_CELLS = ROOT / "docs" / "tutorial.md", ROOT / "docs" / "tutorial-t-cells.md"
 
 
 def write_stand_ins():
@@ -59,7 +59,7 @@ def follow(tmp_path, monkeypatch, request):
     return follow
 
 
-@each([page for page in PAGES if page != TUTORIAL and blocks(page)])
+@each([page for page in PAGES if page not in (TUTORIAL, T_CELLS) and blocks(page)])
 def test_the_examples_work(page, follow):
     for block in blocks(page):
         follow(*block)
@@ -70,13 +70,29 @@ def wording(text):
     return " ".join(re.sub(r"-?\d[\d.,]*", "#", text).split())
 
 
-def test_the_tutorial_prints_and_finds_what_it_says(follow, capsys):
-    for block, (language, shown) in pairwise([*blocks(TUTORIAL), ("", "")]):
+def follow_tutorial(page, follow, capsys):
+    """Return what its last block printed."""
+    for block, (language, shown) in pairwise([*blocks(page), ("", "")]):
         follow(*block)
         printed = wording("\n".join(capsys.readouterr()))
         if language == "text":
             for part in shown.split("...\n"):
                 assert wording(part) in printed
+    return printed
+
+
+def test_the_t_cells_have_the_two_waves_that_their_tutorial_names(follow, capsys):
+    printed = follow_tutorial(T_CELLS, follow, capsys)
+    assert "IFNG RELA" in printed
+    table = pd.read_table("tcells/drivers.tsv", index_col=0).query("q < 0.05")
+    assert (table.onset_high[["NFATC2", "JUN", "NFKB1", "RELA", "STAT5A", "MYC"]] <= 6).all()
+    assert (table.onset_low[["E2F1", "E2F4"]] == 12).all()
+    early = pd.read_table("tcells/by-time.tsv").query("time == 6 and q < 0.05")
+    assert {"RELA", "JUN"} <= set(early.nlargest(10, "score").regulator)
+
+
+def test_the_tutorial_prints_and_finds_what_it_says(follow, capsys):
+    follow_tutorial(TUTORIAL, follow, capsys)
     network = grnray.load("spores")
     onset = network.drivers().query("q < 0.05").set_index("regulator")["onset"]
     sig_e, sig_g, sig_k, ger_e = onset[["BSU15320", "BSU15330", "BSU25760", "BSU28410"]]

@@ -10,10 +10,10 @@ from typer.testing import CliRunner
 
 from grnray.cli.app import app
 from grnray.errors import InputError, RunError
+from grnray.inputs.downloads import sources
 from grnray.inputs.readers.edges import read_edges
 from grnray.inputs.readers.read import read
 from grnray.sweeps.datasets import CATALOGUE, find
-from grnray.sweeps.downloads import sources
 
 
 @pytest.fixture(autouse=True)
@@ -54,8 +54,9 @@ def true_edges(source, *columns):
 
 def test_only_verbatim_files_of_the_manifest_are_downloaded(data):
     manifest = pd.read_table(data / "MANIFEST.tsv").set_index("file", drop=False)
-    assert {file for one in CATALOGUE for file in one.downloads.values()} == set(sources())
-    for file, row in sources().items():
+    public = {file: row for file, row in sources().items() if not file.startswith("organisms/")}
+    assert {file for one in CATALOGUE for file in one.downloads.values()} == set(public)
+    for file, row in public.items():
         if file.startswith("cells/"):  # the manifest has no rows for these
             assert hashlib.sha256((data / file).read_bytes()).hexdigest() == row["sha256"]
         else:

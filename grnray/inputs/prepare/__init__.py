@@ -1,6 +1,6 @@
 """From an experiment as it was read to the study that inference works on."""
 
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -8,17 +8,16 @@ import numpy as np
 from grnray.data.arrays import row_means
 from grnray.data.expression import Expression
 from grnray.data.study import Observations, Study
-from grnray.data.symbols import Identifiers
 from grnray.data.wording import count, some
 from grnray.errors import InputError
 from grnray.inputs.cells.observe import with_cells
-from grnray.inputs.prepare import design, genes, runs
+from grnray.inputs.organisms.catalogue import Organism
+from grnray.inputs.prepare import annotation, design, genes, runs
 from grnray.inputs.prepare import prior as priors
 from grnray.inputs.prepare import scale as scales
 from grnray.inputs.prepare.knockouts import usable_knockouts
 from grnray.inputs.readers.knockouts import Knockouts, read_knockouts
 from grnray.inputs.readers.names import match
-from grnray.inputs.readers.symbols import read_symbols
 from grnray.settings.data import DataSettings
 
 
@@ -31,13 +30,18 @@ def prepare(
     prior: Any = None,
     knockouts: Any = None,
     symbols: Any = None,
+    organism: Organism | None = None,
     activities: bool = True,
+    known_edges: bool = True,
+    match_cells: bool = True,
 ) -> Study:
     """Choose samples and genes, normalise, and add the prior and the knockouts.
 
     Each keyword is a file or a table in memory; regulators and targets may be lists of names,
     and `symbols` a mapping. With symbols, the other inputs may name a gene either way.
     With `activities`, a regulator that has targets in the prior needs no expression of its own.
+    The `organism` supplies what is not given, but its prior only with `known_edges`.
+    Without `match_cells`, single cells give only their means, which does not suffice to infer.
     """
     controls = runs.named(list(expression.series), list(settings.controls), "--controls")
     raw = runs.select(expression, settings)
@@ -50,12 +54,15 @@ def prepare(
     values, variance = design.without_batches(raw, values, scale == "log", notes), None
     if scale == "counts":
         variance = design.counting_variance(raw, values, notes)
-    pairs = [] if symbols is None else read_symbols(symbols, raw.genes, notes)
-    identifiers = Identifiers(raw.genes, pairs)
+    naming = annotation.name_genes(raw, symbols, organism, notes)
+    identifiers = naming.identifiers
     responds = genes.find_role(targets, raw.genes, identifiers, "--targets", notes)
     if raw.cells:
         responds &= ~np.isin(names, raw.cells.inputs)
     listed = None
+    if prior is None and organism and known_edges:
+        prior = organism.part("prior")
+        notes.append(f"The prior is that of {organism.name}: {organism.credit('prior')}.")
     if prior is not None:
         listed = priors.read_prior(prior, settings.prior_numbers, raw.genes, identifiers, notes)
     active = (
@@ -64,9 +71,22 @@ def prepare(
         else []
     )
     unmeasured = [name for name, at in zip(active, match(active, raw.genes), strict=True) if at < 0]
-    regulates = genes.find_role(
-        regulators, (*raw.genes, *unmeasured), identifiers, "--regulators", notes
-    )
+    lost = Knockouts([], np.empty(0, np.int64), values[:, :0], [])
+    if knockouts is not None and raw.cells:
+        raise InputError("With single cells, name a knockout in the sheet's column 'knockout'.")
+    if knockouts is not None:
+        lost = read_knockouts(knockouts, raw.genes, settings.decimal, identifiers)
+    candidates = (*raw.genes, *unmeasured)
+    if regulators is None:
+        altered = [*names[lost.genes[lost.genes >= 0]], *(raw.cells.inputs if raw.cells else ())]
+        altered += chain(*raw.knockouts, *raw.overexpressed)
+        regulates = annotation.default_regulators(
+            candidates, listed, organism, altered, identifiers, notes
+        )
+    else:
+        if isinstance(regulators, str) and regulators == annotation.ALL:
+            regulators = None
+        regulates = genes.find_role(regulators, candidates, identifiers, "--regulators", notes)
     regulates, allowed = np.split(regulates, [len(names)])
     unmeasured = list(compress(unmeasured, allowed))
     causes = genes.find_unusable(raw, values, scale, regulates | responds, settings.min_level)
@@ -104,11 +124,7 @@ def prepare(
     edges = priors.Prior(np.empty((0, 3), np.int64))
     if listed is not None:
         edges = priors.numbered(listed, used, raw.genes, regulates, responds, notes)
-    lost = Knockouts([], np.empty(0, np.int64), values[:, :0], [])
-    if knockouts is not None and raw.cells:
-        raise InputError("With single cells, name a knockout in the sheet's column 'knockout'.")
     if knockouts is not None:
-        lost = read_knockouts(knockouts, raw.genes, settings.decimal, identifiers)
         if scales.are_cycles(raw, settings):
             lost = lost._replace(values=-lost.values)
         lost = usable_knockouts(lost, values, scale, kept, notes)
@@ -171,9 +187,10 @@ def prepare(
         "set_aside": set_aside,
     }
     run_names = (*(one.name for one in series), *(raw.samples[n] for n in steady), *lost.names)
-    first = dict(reversed(pairs))
-    shown = {gene: first[gene] for gene in (*raw.genes, *hidden) if gene in first}
+    shown = naming.symbols((*raw.genes, *hidden))
+    if raw.cells:
+        summary["cells"] = sum(len(raw.cells.members[name]) for name in raw.samples)
     study = Study(
         observations, used, run_names, raw.time_unit, raw.source, tuple(notes), summary, shown
     )
-    return with_cells(study, raw) if raw.cells else study
+    return with_cells(study, raw) if raw.cells and match_cells else study

@@ -12,6 +12,8 @@ const whole = (number) => Math.round(number).toLocaleString("en");
 const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const figure = (number) => number.toLocaleString("en", { maximumSignificantDigits: 3 });
 const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number).toPrecision(3)}`;
+const timeText = (time) => `${time === null ? "?" : figure(time)} ${DATA.timeUnit}`.trim();
+const timeTitle = DATA.timeUnit ? `Time (${plain(DATA.timeUnit)})` : "Time";
 const isNarrow = (width) => width < 520;
 
 // Strings among the children become text nodes, never markup.

@@ -4,6 +4,7 @@
 const DIRECTIONS = {
   up: { color: "#b8336a", fill: "rgba(184,51,106,0.22)", name: "regulon goes up" },
   down: { color: "#17788f", fill: "rgba(23,120,143,0.22)", name: "regulon goes down" },
+  cyclic: { color: "#8a4fb0", fill: "rgba(138,79,176,0.22)", name: "regulon has a rhythm" },
 };
 const CONDITION_COLORS = ["#1d2733", "#d98a00", "#1f6fb2", "#8a4fb0", "#11866f", "#cf4a1c"];
 const ROW_HEIGHT = 44;
@@ -111,7 +112,7 @@ function cascadeFigure(view, width) {
   const right = narrow ? 72 : 130;
   const time = timeAxis(view.times, width - left - right);
   const rows = cascadeRows(view, time);
-  const links = linkTraces(rows, time.xaxis, { width: width - left - right, height: plotHeight(view) });
+  const links = DATA.edges ? linkTraces(rows, time.xaxis, { width: width - left - right, height: plotHeight(view) }) : [];
   const keys = [
     ...Object.entries(DIRECTIONS)
       .filter(([direction]) => rows.some((row) => row.direction === direction))
@@ -165,10 +166,13 @@ function drawCascade(chart, view) {
 function describeDriver(driver) {
   const { gene, direction, shape, onset, peak, targets, change, q, alike } = driver;
   const others = alike.length ? ` The data can't tell it from ${alike.map(fullName).join(", ")}.` : "";
-  return (
-    `${fullName(gene)} goes ${direction} (${shape}), with its onset at ${timeText(onset)} and its peak at ` +
-    `${timeText(peak)}: ${signed(change)} in ${count(targets, "target")}, q = ${qText(q)}.${others}`
-  );
+  const size = `in ${count(targets, "target")}, q = ${qText(q)}.${driver.expressed === "no" ? " It is not expressed." : ""}${others}`;
+  if (direction === "cyclic") {
+    const rhythm = `a period of ${timeText(driver.period)} and its phase at ${timeText(driver.phase)}`;
+    return `The targets of ${fullName(gene)} have a rhythm, with ${rhythm}: ${figure(change)} from trough to peak ${size}`;
+  }
+  const subject = driver.signed ? `${fullName(gene)} goes` : `The targets of ${fullName(gene)} go`;
+  return `${subject} ${direction} (${shape}), with the onset at ${timeText(onset)} and the peak at ${timeText(peak)}: ${signed(change)} ${size}`;
 }
 
 // One regulon under every condition, with a band of one standard error. Of many conditions only
@@ -247,8 +251,7 @@ function drawComparison(chart, genes, views) {
 function describeView({ drivers, called, capped, ...view }) {
   const names = drivers.filter((one) => one.called).sort((a, b) => a.onset - b.onset).map(({ gene }) => symbolOf(gene));
   const where = view.condition === "all" && !view.against ? "" : `${viewName(view)}: `;
-  const none = capped ? "None of the first regulators" : "No regulator";
-  if (!called) return `${where}${none} reaches q ≤ 0.05. The highest-ranked are drawn, as hints.`;
+  if (!called) return `${where}No regulator reaches q ≤ 0.05. The highest-ranked are drawn, as hints.`;
   const number = `${capped ? "At least " : ""}${count(called, "regulator")}`;
   const order = called > names.length ? `The strongest ${names.length}, in order of onset` : "In order of onset";
   if (called === 1) return `${where}${number} with q ≤ 0.05: ${names[0]}.`;
@@ -279,6 +282,7 @@ function showDrivers({ conditions, contrasts, first, compared }, openGene) {
   viewMenu.hidden = views.length < 2;
   viewMenu.onchange = () => showView();
   driverMenu.onchange = () => showDriver(Number(driverMenu.value));
+  byId("open-driver").hidden = !openGene;
   byId("open-driver").onclick = () => openGene(Number(driverMenu.value));
   onResize(() => showView(Number(driverMenu.value)));
   return showView().then(() => {

@@ -39,9 +39,7 @@ const overviewEdges = [...EDGES.target.keys()].filter(
 );
 
 const weightOf = (edge) => WEIGHTS.find(({ least }) => EDGES.confidence[edge] >= least * CERTAIN);
-const timeText = (time) => `${time === null ? "?" : figure(time)} ${DATA.timeUnit}`.trim();
 const lagText = (edge) => timeText(EDGES.lags[EDGES.lag[edge]]);
-const timeTitle = DATA.timeUnit ? `Time (${plain(DATA.timeUnit)})` : "Time";
 
 // Three significant digits, and never so many nines that an edge would seem certain.
 function confidenceText(confidence) {

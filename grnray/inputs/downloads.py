@@ -9,7 +9,6 @@ from pathlib import Path
 from urllib.parse import quote
 
 import platformdirs
-import pooch
 
 from grnray.errors import InputError, RunError
 
@@ -23,7 +22,7 @@ def cache_folder() -> Path:
 @cache
 def sources() -> dict[str, dict[str, str]]:
     """Each file's `repository`, `commit`, `path` and `sha256`, by its name in the cache."""
-    lines = files("grnray.sweeps").joinpath("sources.tsv").read_text("utf-8").splitlines()
+    lines = files("grnray.inputs").joinpath("sources.tsv").read_text("utf-8").splitlines()
     return {row["file"]: row for row in csv.DictReader(lines, delimiter="\t")}
 
 
@@ -32,13 +31,17 @@ def download(file: str, origin: str | None = None) -> Path:
 
     `origin` is a folder to copy from, or the URL of a mirror that is laid out like `HOST`.
     """
+    import pooch  # most runs download nothing
+
     row, destination = sources()[file], cache_folder() / "downloads" / file
     origin = origin or HOST
     remote = origin.startswith(("http://", "https://"))
     if remote:
         source = f"{origin.rstrip('/')}/{row['repository']}/{row['commit']}/{quote(row['path'])}"
     else:
-        source = str(Path(origin).expanduser() / file)
+        folder = Path(origin).expanduser()  # that of all downloads, or one inside it
+        places = [folder / file.split("/", depth)[-1] for depth in range(file.count("/") + 1)]
+        source = str(next(filter(Path.is_file, places), places[0]))
     pooch.get_logger().setLevel("WARNING")
     destination.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -54,7 +57,7 @@ def download(file: str, origin: str | None = None) -> Path:
             raise
         raise RunError(
             f"Cannot download {source}: {error}\nWithout a network, name a folder that holds "
-            f"{file}: `datasets fetch --from FOLDER`, or `sweep --data-from FOLDER`."
+            f"{file}: --from FOLDER, or in a sweep --data-from FOLDER."
         ) from None
     except InputError:
         raise
