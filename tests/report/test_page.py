@@ -134,7 +134,7 @@ def test_the_cascade_holds_what_drivers_says(file):
             row, course = table.loc[f"G{driver['gene'] + 1}"], view["courses"][str(driver["gene"])]
             assert (driver["q"], driver["onset"]) == pytest.approx((row.q, row.onset), rel=1e-5)
             at_peak = course["change"][view["times"].index(row.peak)]
-            rest = min(course) if row.direction == "cyclic" else 0
+            rest = min(course["change"]) if row.direction == "cyclic" else 0
             assert at_peak - rest == pytest.approx(row.change, rel=1e-3)
 
 
