@@ -34,6 +34,8 @@ def command(
     config: options.Config = None,
     assignments: options.Assignments = None,
     samples: options.Samples = None,
+    organism: options.Organism = None,
+    data_from: options.DataFrom = None,
     regulators: options.Regulators = None,
     targets: options.Targets = None,
     prior: options.Prior = None,
@@ -56,6 +58,7 @@ def command(
     sample_names: options.SampleNames = None,
 ) -> None:
     """Show how an input is understood: genes, series, times, gaps, scale, what is set aside."""
+    from grnray.inputs.organisms.catalogue import find_organism
     from grnray.inputs.prepare import prepare
     from grnray.inputs.readers.read import read, write_sheet
     from grnray.inputs.readers.settings import build, gather
@@ -81,6 +84,7 @@ def command(
         prior=prior,
         knockouts=knockouts,
         symbols=symbols,
+        organism=find_organism(organism, data_from),
     )
     if as_json:
         print(json.dumps({**study.summary, "notes": study.notes}, indent=2))
