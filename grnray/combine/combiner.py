@@ -20,9 +20,8 @@ from grnray.data.method_result import MethodResult
 from grnray.data.records import gathered
 from grnray.data.selection import select
 from grnray.dynamics.fit.activities import RegulonCourses
-from grnray.dynamics.hubs import Hubs
 from grnray.dynamics.regression import batches
-from grnray.evidence.source import Doubts, Evidence, Given
+from grnray.evidence.source import Doubts, Evidence, Given, Models
 from grnray.runtime.work import Runner
 
 
@@ -41,7 +40,10 @@ class Combiner:
 
     @property
     def columns(self) -> dict[str, Column]:
-        return {name: one.column for name, one in self.evidence.items()}
+        """Those without any weight need not travel."""
+        return {
+            name: one.column for name, one in self.evidence.items() if self.weights.sources[name]
+        }
 
     @property
     def activities(self) -> RegulonCourses | None:
@@ -69,20 +71,7 @@ class Combiner:
         observations, settings, fitted = given.observations, given.settings, given.fitted
         assert fitted and self.controls
         models = {name: one.models for name, one in searches.items() if one.models}
-        allowed = [one.result.estimates.get("merge_weight", 1) for one in models.values()]
-        log_evidence = np.array([one.result.evidence for one in models.values()])
-        log_evidence[np.less(allowed, max(allowed))] = -np.inf
-        hubs = {name: one.hubs for name, one in models.items()}
-        if fitted.screened and (part := self.weights.unvouched):  # it was weighed with the screen's
-            usual = Hubs.estimate(fitted.screened.hubs, settings.dynamics.hub_strength).posterior
-            hubs = {
-                name: one._replace(posterior=(1 - part) * one.posterior + part * usual)
-                for name, one in hubs.items()
-            }
-        methods = {
-            name: MethodColumn(searches[name].column, hubs[name], share)
-            for name, share in zip(models, method_shares(log_evidence), strict=True)
-        }
+        methods = self._method_columns(given, searches, models)
         shared = [observations, self.columns, methods, self.controls.calibration, self.weights]
         pairs = gathered(runner.map("combine", combine, shared, batches(observations.targets)))
         lags = fitted.dynamics.lags * observations.median_step()
@@ -112,15 +101,29 @@ class Combiner:
             name: replace(one.result, edges=table(pairs.alone[name], slice(None)))
             for name, one in models.items()
         }
-        weights = {
-            name: (self.weights.dynamics + self.weights.bare) * one.share.mean()
-            for name, one in methods.items()
-        }
-        return (
-            edges,
-            results,
-            {name: float(one) for name, one in {**weights, **self.weights.sources}.items()},
-        )
+        together = float(self.weights.dynamics + self.weights.bare)
+        weights = {name: together * float(one.share.mean()) for name, one in methods.items()}
+        weights |= {name: float(one) for name, one in self.weights.sources.items()}
+        if self.weights.listing:
+            weights["prior"] = 1 / float(self.weights.listing.dilution)
+        return edges, results, weights
+
+    def _method_columns(
+        self, given: Given, searches: Mapping[str, Evidence], models: Mapping[str, Models]
+    ) -> dict[str, MethodColumn]:
+        """As far as only a prior vouches for them, they take the hubs that it weighed them with."""
+        allowed = [one.result.estimates.get("merge_weight", 1) for one in models.values()]
+        log_evidence = np.array([one.result.evidence for one in models.values()])
+        log_evidence[np.less(allowed, max(allowed))] = -np.inf
+        screen, part, columns = given.fitted and given.fitted.screen, self.weights.unvouched, {}
+        for name, share in zip(models, method_shares(log_evidence), strict=True):
+            hubs = models[name].hubs
+            if screen:
+                hubs = hubs._replace(
+                    posterior=(1 - part) * hubs.posterior + part * screen.hubs.posterior
+                )
+            columns[name] = MethodColumn(searches[name].column, hubs, share)
+        return columns
 
 
 def _usual_weights(found: Mapping[str, Evidence], doubts: Doubts) -> Weights:

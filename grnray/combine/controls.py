@@ -12,7 +12,7 @@ from grnray.combine.decoy_fdr import against_decoys
 from grnray.data.column import Column
 from grnray.dynamics import timeline
 from grnray.dynamics.constants import SAMPLED_GENES
-from grnray.dynamics.hubs import Hubs, usual_odds
+from grnray.dynamics.hubs import usual_odds
 from grnray.evidence.source import Doubts, Given
 from grnray.runtime.work import Runner
 
@@ -28,7 +28,7 @@ def run_controls(given: Given, runner: Runner) -> Controls:
     observations, fitted = given.observations, given.fitted
     assert fitted
     calibration = Calibration.none(len(observations.regulators))
-    if not fitted.screened:
+    if not fitted.screen:
         return Controls(calibration, {"against": None})
     samples = fitted.hyper.sample_weight * len(observations.times)
     spiked = np.flatnonzero(timeline.has_lone_spike(observations.values))
@@ -54,15 +54,13 @@ def run_controls(given: Given, runner: Runner) -> Controls:
 
 def missed_share(given: Given, calibration: Calibration, columns: list[Column]) -> float:
     """`Doubts.missed`, for the screen and on a sample of the targets."""
-    observations, screened = given.observations, given.fitted and given.fitted.screened
+    observations, screened = given.observations, given.fitted and given.fitted.screen
     if not (columns and screened):
         return 1.0
     count = len(observations.regulators)
     likely = np.any([one.value.max(axis=1, initial=0) > -usual_odds(count) for one in columns], 0)
     rows = timeline.evenly(np.flatnonzero(likely), SAMPLED_GENES)
     probable = sum(one.rows(rows).dense(count) for one in columns) > -usual_odds(count)
-    hubs = Hubs.estimate(screened.hubs, given.settings.dynamics.hub_strength)
-    found = calibration.log_odds(
-        observations, observations.targets[rows], screened.column.rows(rows), hubs
-    )
+    genes = observations.targets[rows]
+    found = calibration.log_odds(observations, genes, screened.column.rows(rows), screened.hubs)
     return float((np.sum(found[probable] < 0) + 1) / (np.sum(probable) + 1)) ** MISSED_POWER

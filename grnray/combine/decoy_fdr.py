@@ -44,18 +44,18 @@ def against_decoys(
     runner: Runner,
 ) -> tuple[Curve, dict[str, Any]]:
     """The curve that `calibration` still lacks, and the counts behind it."""
-    assert fitted.screened
+    assert fitted.screen
     genes, rng = (
         timeline.evenly(observations.targets, SAMPLED_GENES),
         stream(settings.seed, Stream.DECOYS),
     )
     decoys = add_decoys(observations, fitted.hyper.transform, rng)
     decoys = decoys._replace(observations=replace(decoys.observations, targets=genes))
-    usual = hubs.Hubs.estimate(fitted.screened.hubs, settings.dynamics.hub_strength)
+    usual = fitted.screen.hubs
     like = observations.regulators.searchsorted(np.r_[observations.regulators, decoys.models])
     prior = usual._replace(posterior=usual.posterior[like])
     found, causes = _screen_with(decoys, fitted.hyper, prior.log_odds(), runner)
-    earlier = fitted.screened.column.rows(observations.targets.searchsorted(genes))
+    earlier = fitted.screen.column.rows(observations.targets.searchsorted(genes))
     won = _tally(
         decoys,
         calibration.leader,

@@ -101,12 +101,13 @@ class Listing(NamedTuple):
         counted = similar * np.where(listed, 1 - small / (small + np.maximum(self.sizes - 1, 0)), 1)
         added = self.intercept + self.size_weight * self.size(listed) + counted
         # A gene that the prior does not know has no listing to be diluted by.
-        added += (self.dilution - 1) * np.where(known, counted, 1) + self.dilution * others
+        added += (self.dilution - 1) * np.where(known, counted, 1)
         reach = self.log_reach[observations.targets.searchsorted(genes), None]
         left_out = np.log1p(-min(self.coverage * self.share, constants.MOST_COVERED)) * known
         grade = np.exp(self.grade_slope * table_of(observations, genes, self.grades))
         listing = np.log1p(self.coverage * grade * (1 - floor) / floor) * isinstance(factor, str)
         added += np.where(listed, listing, np.clip(-added, reach, 0) + left_out)
+        added += self.dilution * others
         typical = logit(self.share) + constants.OWN_SHARE * (self.working - logit(self.share))
         beyond = np.maximum(usual + added - typical, 0)
         added -= beyond * (1 - 1 / self.dilution)

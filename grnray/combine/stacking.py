@@ -20,7 +20,8 @@ from grnray.data.column import Column
 from grnray.data.records import gathered
 from grnray.data.study import Observations
 from grnray.dynamics.constants import Stream
-from grnray.dynamics.hubs import Hubs, expected_chance, usual_odds
+from grnray.dynamics.fit.fitted import Screen
+from grnray.dynamics.hubs import expected_chance, usual_odds
 from grnray.dynamics.regression import batches
 from grnray.dynamics.timeline import evenly
 from grnray.evidence.constants import LANDMARKS
@@ -44,47 +45,52 @@ def stacked(
     observations, fitted, known = given.observations, given.fitted, Known.of(given.observations)
     assert fitted
     listing = Listing.of(observations, known)
-    if "regulons" not in evidence or not fitted.screened:
-        # Nothing can be learned. Its working edges are a part of those that any genes have.
-        working = listing.rate(np.ones(1))[known.sources[known.regulon]].sum() / max(
-            2 * len(known.row), 1
-        )
-        coverage = min(working / expected_chance(len(listing.sizes)), constants.MOST_COVERED)
-        return start._replace(listing=listing._replace(coverage=coverage))
-    profiles, columns = (
-        Profiles.of(observations),
-        {name: one.column for name, one in evidence.items()},
-    )
-    reach = Reach.of(observations, profiles, known).log_chance(profiles, observations.targets)
+    if "regulons" not in evidence or not fitted.screen:
+        return start._replace(listing=_untested(listing, known))
+    profiles, targets = Profiles.of(observations), batches(observations.targets)
+    shared: list[object] = [profiles, Reach.of(observations, profiles, known)]
+    reach = gathered(runner.map("reach", _reach, shared, targets))["log_chance"]
     genes = evenly(known.genes, max(constants.TESTED_PAIRS // len(known.sources), LANDMARKS))
-    hubs = Hubs.estimate(fitted.screened.hubs, given.settings.dynamics.hub_strength)
-    shared = [observations, columns, fitted.screened.column, hubs, controls.calibration]
+    columns = {name: one.column for name, one in evidence.items()}
+    shared = [observations, columns, fitted.screen, controls.calibration]
     kinds = gathered(runner.map("weigh", _kinds, shared, batches(genes)))["kinds"]
-    stack = _Stack(given, genes, kinds, start)
+    stack, sound = _Stack(given, genes, kinds, start), evidence["regulons"].estimates["reliability"]
     listing = stack.with_floors(listing._replace(log_reach=reach))
-    return stack.fit(
-        listing, controls.doubts.unvouched, evidence["regulons"].estimates["reliability"]
-    )
+    return stack.fit(listing, controls.doubts.unvouched, sound)
+
+
+def _untested(listing: Listing, known: Known) -> Listing:
+    """Where nothing can be learned, half of its edges work, as a part of those that genes have."""
+    rates = listing.rate(np.ones(1))[known.sources[known.regulon]]
+    working = rates.sum() / max(len(rates), 1) / 2
+    coverage = min(working / expected_chance(len(listing.sizes)), constants.MOST_COVERED)
+    return listing._replace(coverage=coverage)
+
+
+def _reach(profiles: Profiles, reach: Reach, settings: Settings, genes: Array) -> dict[str, Array]:
+    return {"log_chance": reach.log_chance(profiles, genes)}
 
 
 def _kinds(
     observations: Observations,
     columns: Mapping[str, Column],
-    screen: Column,
-    hubs: Hubs,
+    screen: Screen,
     calibration: Calibration,
     settings: Settings,
     genes: Array,
 ) -> dict[str, Array]:
     """A task. [gene, regulon, kind]: the dynamics' two terms, and then each other source."""
     rows, count = observations.targets.searchsorted(genes), len(observations.regulators)
-    dynamics = calibration.terms(observations, genes, screen.rows(rows), hubs)
+    dynamics = calibration.terms(observations, genes, screen.column.rows(rows), screen.hubs)
     kinds = [*dynamics, *(one.rows(rows).dense(count) for one in columns.values())]
     return {"kinds": np.stack(kinds, axis=-1, dtype=np.float32)[:, Known.of(observations).sources]}
 
 
 class _Stack:
-    """The regressions of the listing on the size and the `kinds`, over some known `genes`."""
+    """The regressions of the listing on the size and the `kinds`, over some known `genes`.
+
+    Their weights are the intercept, the size's, the dynamics' two, and the other sources'.
+    """
 
     def __init__(self, given: Given, genes: Array, kinds: Array, start: Weights) -> None:
         observations, known = given.observations, Known.of(given.observations)
@@ -94,10 +100,8 @@ class _Stack:
         usual = usual_odds(len(observations.regulators))
         self.mean = np.array([usual, 0, start.dynamics, 0, *start.sources.values()])
         self.spread, self.most = np.full((2, len(self.mean)), [[constants.SOURCE_SPREAD], [np.inf]])
-        self.spread[[0, 2]], self.most[1] = (
-            (constants.INTERCEPT_SPREAD, constants.DYNAMICS_SPREAD),
-            1,
-        )
+        self.spread[[0, 2]] = constants.INTERCEPT_SPREAD, constants.DYNAMICS_SPREAD
+        self.most[1] = 1
 
     def with_floors(self, listing: Listing) -> Listing:
         """A regression without floors ranks each regulon's pairs, which shows its working share."""
@@ -138,14 +142,8 @@ class _Stack:
 
     def _examples(self, listing: Listing) -> tuple[Examples, Array]:
         """Also return each one's floor."""
-        size, floor, listed = (
-            one[:, self.sources][self.pairs]
-            for one in (
-                listing.size(self.listed),
-                listing.floor(self.genes, self.listed),
-                self.listed,
-            )
-        )
+        tables = listing.size(self.listed), listing.floor(self.genes, self.listed), self.listed
+        size, floor, listed = (one[:, self.sources][self.pairs] for one in tables)
         kinds, rng = self.kinds[self.pairs], stream(self.given.settings.seed, Stream.REGULONS)
         rough = self.mean[0] + size + np.maximum(kinds, 0) @ self.mean[2:]
         drawn = Examples.drawn(np.column_stack([size, kinds, floor]), listed, rough, rng)

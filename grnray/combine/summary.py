@@ -23,10 +23,9 @@ def estimates(combiner: Combiner, given: Given) -> dict[str, Any]:
         if isinstance(factor, str):
             floor = (1 - working) * np.average(listing.sizes, weights=listing.sizes) / listing.known
             factor = 1 + listing.coverage * (1 - floor) / floor
-    if given.fitted.activities and given.fitted.screened:
-        channels = given.fitted.screened.channels.sum(axis=1)
+    if given.fitted.activities and given.fitted.screen:
         prior["activities"] = len(given.fitted.activities.regulators)
-        prior["activity_share"] = channels[1] / channels.sum()
+        prior["activity_share"] = given.fitted.screen.activity_share
     return found | {"prior_odds": 1.0 if isinstance(factor, str) else factor, "prior": prior}
 
 

@@ -38,9 +38,9 @@ class Weights(NamedTuple):
     ) -> dict[str, Array]:
         """[gene, regulator] by source: what all others add to the dynamics."""
         rows, count = observations.targets.searchsorted(genes), len(observations.regulators)
-        terms = {
-            name: self.sources[name] * one.rows(rows).dense(count) for name, one in columns.items()
-        }
+        terms = dict.fromkeys(self.sources, np.zeros((len(genes), count)))
+        for name, column in columns.items():
+            terms[name] = self.sources[name] * column.rows(rows).dense(count)
         if self.listing:
             diluted = {name: terms[name] for name in by_prior(terms)}
             similar = diluted.pop("regulons", np.zeros(1))

@@ -8,7 +8,6 @@ from unittest.mock import patch
 import pandas as pd
 
 from grnray.combine.combiner import Combiner
-from grnray.dynamics.hubs import Hubs
 from grnray.evidence.source import Evidence, Given
 
 
@@ -20,8 +19,8 @@ def screen_rankings() -> Iterator[list[pd.DataFrame]]:
     def also(
         combiner: Combiner, given: Given, searches: Mapping[str, Evidence], runner: Any
     ) -> Any:
-        if screened := given.fitted.screened:
-            hubs = Hubs.estimate(screened.hubs, given.settings.dynamics.hub_strength)
+        if screened := given.fitted.screen:
+            hubs = screened.hubs
             models = next(iter(searches.values())).models._replace(hubs=hubs)
             alone = {"screen": Evidence(screened.column, models=models)}
             found.append(ranked(combiner, given, alone, runner)[0])

@@ -14,7 +14,7 @@ from grnray.dynamics.constants import PROBED_GENES, REGULATORS_PER_FACTOR, SAMPL
 from grnray.dynamics.fit import m_step, summary
 from grnray.dynamics.fit.activities import RegulonCourses
 from grnray.dynamics.fit.e_step import Expectations, Round, e_step, own_past
-from grnray.dynamics.fit.fitted import Fitted
+from grnray.dynamics.fit.fitted import Fitted, Screen
 from grnray.dynamics.fit.gibbs import LastDraws, draws_per_gene
 from grnray.dynamics.fit.grid import Grid, open_grid
 from grnray.dynamics.fit.hyperparameters import Hyperparameters, expected_lags, given
@@ -184,7 +184,9 @@ def screen_targets(
     if hyper.activities:
         activities = hyper.activities.updated(screened.channels).described(observations)
     notes = summary.notes(observations, hyper, estimates)
-    return Fitted(dynamics, hyper, screened.lists, estimates, notes, screened, activities)
+    through = float(screened.channels[1].sum() / (screened.channels.sum() + 1e-300))
+    found = Screen(screened.column, hubs, through)
+    return Fitted(dynamics, hyper, screened.lists, estimates, notes, found, activities)
 
 
 def _from_own_pasts(

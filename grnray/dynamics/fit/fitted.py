@@ -1,12 +1,23 @@
 """What the fit hands to the combiner and the methods."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from grnray.data.activities import RegulatorActivities
+from grnray.data.column import Column
 from grnray.dynamics.fit.hyperparameters import Hyperparameters
-from grnray.dynamics.fit.screen import ScreenResult, ShortLists
+from grnray.dynamics.fit.screen import ShortLists
+from grnray.dynamics.hubs import Hubs
 from grnray.dynamics.shared import Dynamics
+
+
+class Screen(NamedTuple):
+    """What the linear fits say about the edges, before either method has searched."""
+
+    column: Column
+    hubs: Hubs
+    activity_share: float
+    """Of the fitted edges, those that go through an activity."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +29,6 @@ class Fitted:
     """As JSON for `run.json`."""
     notes: list[str]
     """The same in sentences for the user."""
-    screened: ScreenResult | None = None
+    screen: Screen | None = None
     """None for the plain map, which has no screen."""
     activities: RegulatorActivities | None = None
