@@ -41,6 +41,8 @@ EVEN_PACE = 1.4
 """In a single cycle, no step moves the genes more than this many times the median step. Tuned."""
 HALF_POWER = 10
 """A regulon of this size gets half as much of the false discovery rate as a large one. Judged."""
+SHAPE_SHARE = 0.2
+"""Of that rate, for the test of a course's shape. The rest is for its times. Tuned."""
 NEW_TARGETS = 100
 """How many of a driver's new targets are listed, unless more are selected. Judged."""
 SHARED = 0.5

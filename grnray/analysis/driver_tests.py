@@ -1,6 +1,7 @@
 """The q of a driver: the largest of three.
 
-1. Its targets respond more than the prior's other genes do (`enrichment`).
+1. Its targets respond more than the prior's other genes do, at some time or in their shape
+   (`enrichment`).
 2. The prior as a whole does better than one whose targets changed places. Well-studied genes
    respond to everything and are in many regulons, so any large regulon could pass the first test.
    Here a gene is in the background as often as it is a target, and one regulon must
@@ -13,11 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.analysis import driver_scores, replication
-from grnray.analysis.constants import CALLED, HALF_POWER
+from grnray.analysis.constants import CALLED, HALF_POWER, SHAPE_SHARE
 from grnray.analysis.enrichment import (
     Regulons,
     at_any_time,
     q_values,
+    shape_p_values,
     shuffled_p_value,
     time_p_values,
 )
@@ -85,6 +87,8 @@ def _competitive(regulons: Regulons, responses: list[Response]) -> tuple[Array, 
     if whole >= CALLED:
         whole = min(whole, 2 * shuffled_p_value(regulons, np.hstack(changes)), 1)
     whole *= whole >= CALLED
-    q = np.maximum(q_values(np.array([at_any_time(one) for one in by_time])), whole)
+    shape = np.array([shape_p_values(regulons, x, each_once) for x in changes]) / share
+    some_time = np.array([at_any_time(one) for one in by_time])
+    q = np.maximum(q_values(np.minimum(shape / SHAPE_SHARE, some_time / (1 - SHAPE_SHARE))), whole)
     stops = np.cumsum([one.shape[1] for one in by_time])[:-1]
     return q, np.split(np.maximum(q_values(np.hstack(by_time)), whole), stops, axis=1)

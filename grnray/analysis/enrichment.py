@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import ndtr, ndtri
+from scipy.special import chdtrc, ndtr, ndtri
 
 from grnray.analysis.constants import SCORE_WEIGHT, SHUFFLES
 from grnray.data.arrays import Array, stream
@@ -96,6 +96,20 @@ def time_p_values(regulons: Regulons, responses: Array, background: Array) -> Ar
     """[regulon, time], from `responses` [gene, time] and the genes of the `background`."""
     z = _z_scores(regulons.weights, *_normal_scores(responses, background))
     return np.asarray(2 * ndtr(-z))
+
+
+def shape_p_values(regulons: Regulons, responses: Array, background: Array) -> Array:
+    """[regulon]: Σ z² over the principal components of the courses is χ², as in Hotelling's test.
+
+    This finds targets that respond no more than others, but in a shape of their own.
+    """
+    pool = responses[background] - responses[background].mean(axis=0)
+    squares, axes = np.linalg.eigh(pool.T @ pool)
+    axes = axes[:, squares > 1e-9 * squares[-1] + 1e-12]
+    if not axes.size:
+        return np.ones(len(regulons.regulators))
+    z = _z_scores(regulons.weights, *_normal_scores(responses @ axes, background))
+    return np.asarray(chdtrc(axes.shape[1], np.sum(z**2, axis=1)))
 
 
 def shuffled_p_value(regulons: Regulons, responses: Array) -> float:

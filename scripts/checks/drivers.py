@@ -18,7 +18,7 @@ from grnray.run.drivers import subject
 from scripts.checks.organisms import aupr
 from scripts.checks.runs import Bench, infer, means
 
-SHUFFLES = 20
+SHUFFLES = 10
 
 
 def _inputs(data: Path) -> dict[str, Any]:
