@@ -125,7 +125,9 @@ def _uninferred(data: Any, options: Mapping[str, Any]) -> Result:
     config = gather(options.get("config")) | gather(options.get("settings"))
     settings = build(gather(config, options.get("assignments", ()), data=stated)).data
     organism = find_organism(options.get("organism"), options.get("data_from"))
-    expression = read(data, options.get("samples"), settings, pseudotime=options.get("pseudotime"))
+    expression = read(
+        data, options.get("samples"), settings, pseudotime=options.get("pseudotime"), fewest_times=2
+    )
     if not (organism or "prior" in options):
         raise InputError(
             "Drivers are judged by their known targets. Name the --organism, or give a --prior. "

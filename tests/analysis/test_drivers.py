@@ -146,8 +146,8 @@ def test_a_smooth_course_counts_without_replicates():
 
 @pytest.mark.parametrize(("replicates", "expected"), [(4, {"F0"}), (1, set())])
 def test_two_times_need_replicates_for_a_call(replicates, expected):
-    data = wide({"wt": responding(replicates, [0, 3, 0])})
-    table = grnray.drivers(data, prior=PRIOR, scale="log", window=(0, 10))
+    data = wide({"wt": responding(replicates, [0, 3])})
+    table = grnray.drivers(data, prior=PRIOR, scale="log")
     assert table.regulator[0] == "F0" and called(table) == expected
 
 

@@ -49,6 +49,7 @@ def read(
     settings: DataSettings | None = None,
     *,
     pseudotime: Any = None,
+    fewest_times: int = MIN_TIMES,
     **options: Any,
 ) -> Expression:
     """Read expression time courses.
@@ -57,7 +58,8 @@ def read(
     compressed or not, or of a folder with a file for each sample. Or it is a DataFrame,
     an Arrow table or AnnData. `samples` is a sample sheet, as a file or a
     table, which is joined by sample name. `options` are data settings, such as
-    `time_column="hpi"`, and win over `settings`.
+    `time_column="hpi"`, and win over `settings`. Some series must have `fewest_times`: inference
+    needs three, and drivers two.
 
     Single cells are pooled into samples. Their `pseudotime` is a file or a table with a column for
     each branch, or names such columns of the sheet or of `obs`.
@@ -71,7 +73,7 @@ def read(
             )
         return data
     settings = load_settings({"data": settings or {}}, data=options).data
-    name, found = _open(data, samples, pseudotime, settings)
+    name, found = _open(data, samples, pseudotime, settings, fewest_times)
     expression = _finish(found, settings) if isinstance(found, Matrix) else found
     return replace(expression, source=name if source.is_file(data) else "")
 
@@ -102,7 +104,7 @@ def write_sheet(
 
 
 def _open(
-    data: Any, samples: Any, pseudotime: Any, settings: DataSettings
+    data: Any, samples: Any, pseudotime: Any, settings: DataSettings, fewest: int = MIN_TIMES
 ) -> tuple[str, Expression | Matrix]:
     """The input's name, and its pooled cells or its samples with a design that was checked."""
     found, series = annotated.open_input(data, settings), None
@@ -136,7 +138,7 @@ def _open(
     with drafts.asking(design):
         if series:
             geo.check_platforms(series, design.samples)
-        _check_times(found.name, design)
+        _check_times(found.name, design, fewest)
         if design.labels and (titled or (design.about and not sheet)):
             doubts.check(found.name, design)
     return found.name, matrix
@@ -238,12 +240,12 @@ def _finish(matrix: Matrix, settings: DataSettings) -> Expression:
     )
 
 
-def _check_times(name: str, design: Design) -> None:
+def _check_times(name: str, design: Design, fewest: int) -> None:
     longest = max((len(one.times) for one in design.series), default=0)
-    if longest < MIN_TIMES:
+    if longest < fewest:
         raise InputError(
             f"{name} has too few time points: its longest series has {longest}, and at least "
-            f"{MIN_TIMES} are needed. Add times or, if the samples were grouped wrongly, use "
+            f"{fewest} are needed. Add times or, if the samples were grouped wrongly, use "
             f"--samples, --sample-names or --condition-column. {' '.join(design.notes)}"
         )
 
