@@ -22,20 +22,24 @@ def evaluate(
     *,
     top: int | None = None,
     genes: Any = None,
+    targets: Any = None,
     self_loops: bool = False,
     new_only: bool = False,
+    known_only: bool = False,
 ) -> dict[str, Any]:
     """Return the measures by name; one that is undefined for these inputs is None.
 
     `result` is a `Network`, a result folder or a ranked edge list. `gold` is an edge list or a
     target × regulator matrix. The measures that need a cut take the `top` best pairs, or else the
     selected ones, or else as many as there are true edges. `genes`, a file or a list of names,
-    limits the pairs that count, and `self_loops` counts each gene paired with itself. `new_only`
-    leaves out the pairs that the run's prior lists.
+    limits the pairs that count, and `targets` only their targets. `self_loops` counts each gene
+    paired with itself. `new_only` leaves out the pairs that the run's prior lists, and
+    `known_only` the regulators and targets for which the gold standard has no edge to find.
     """
     if top is not None and top < 1:
         raise InputError(f"--top must be at least 1, not {top}.")
-    comparison = compare(result, gold, genes=genes, self_loops=self_loops, new_only=new_only)
+    flags = {"self_loops": self_loops, "new_only": new_only, "known_only": known_only}
+    comparison = compare(result, gold, genes=genes, targets=targets, **flags)
     ranking, listed = comparison.ranking, comparison.listed
     if top is None and "selected" in listed:
         selected, cut = listed["selected"].to_numpy(bool), "selected"
@@ -45,10 +49,11 @@ def evaluate(
     measures = {
         "aupr": ranking.aupr(),
         "aupr_trapezoid": ranking.aupr_trapezoid(),
+        "aupr_dream4": ranking.aupr_dream4(),
         "auroc": ranking.auroc(),
         **ranking.cut_measures(selected),
         **_signs_and_lags(comparison, selected),
-        **({} if new_only else _map_measures(comparison)),
+        **({} if new_only or known_only or targets is not None else _map_measures(comparison)),
         "chance": ranking.edges / ranking.pairs,
         "pairs": ranking.pairs,
         "unlisted_pairs": ranking.pairs - len(listed),

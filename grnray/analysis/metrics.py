@@ -45,6 +45,18 @@ class Ranking:
         precision = np.append(1, hits / (hits + misses))
         return ratio(np.trapezoid(precision, np.append(0, hits)), self.edges)
 
+    def aupr_dream4(self) -> float:
+        """The DREAM challenges' area (Stolovitzky et al. 2009): ties come in random order.
+
+        A step finds d edges, one in every s pairs, after h edges in n pairs. It adds
+        ∫ (h + x) / (n + s x) dx over 0 ≤ x ≤ d, which is (d + (h − n / s) ln(1 + s d / n)) / s.
+        """
+        hits, misses = self._steps()
+        d, size = np.diff(hits, prepend=0), np.diff(hits + misses, prepend=0)
+        h, n, density = hits - d, hits + misses - size, d / size
+        area = density * (d + (h - n * density) * np.log1p(size / np.maximum(n, 1)))
+        return ratio(area.sum(), self.edges)
+
     def auroc(self) -> float:
         """The chance that an edge outranks a pair that is none; a tie counts half."""
         hits, misses = self._steps()

@@ -19,20 +19,28 @@ def command(
     genes: Annotated[
         str | None, Option(metavar="FILE", help="Score only pairs of these genes, a name a line.")
     ] = None,
+    targets: Annotated[
+        str | None, Option(metavar="FILE", help="Score only the pairs with these targets.")
+    ] = None,
     self_loops: Annotated[
         bool, Option("--self-loops", help="Also count each gene paired with itself.")
     ] = False,
     new_only: Annotated[
         bool, Option("--new-only", help="Score only the pairs that the run's prior does not list.")
     ] = False,
+    known_only: Annotated[
+        bool,
+        Option(
+            "--known-only", help="Score only the run's regulators and targets with a true edge."
+        ),
+    ] = False,
 ) -> None:
     """Score a result against a gold standard."""
     from grnray.analysis.evaluate import evaluate
     from grnray.data.wording import aligned
 
-    measures = evaluate(
-        result, gold, top=top, genes=genes, self_loops=self_loops, new_only=new_only
-    )
+    flags = {"self_loops": self_loops, "new_only": new_only, "known_only": known_only}
+    measures = evaluate(result, gold, top=top, genes=genes, targets=targets, **flags)
     if as_json:
         typer.echo(json.dumps(measures, indent=2))
     else:

@@ -48,7 +48,18 @@ def stage_sweep(parameters: Mapping[str, Any], sweep: Sweep, folder: Path) -> di
         else entry
         for entry in sweep.spec.datasets
     )
-    spec = sweep.spec.model_copy(update={"datasets": entries})
+    external = tuple(
+        method.staged(folder, f"methods/{number}")
+        if (method := sweep.external.get(one.name))
+        else one
+        for number, one in enumerate(sweep.spec.external)
+    )
+    if sum(file.stat().st_size for file in folder.rglob("*")) > MAX_BYTES:
+        raise InputError(
+            f"With the external methods' files, the inputs are over the {MAX_BYTES >> 20} MiB that "
+            "a job can carry. Compress rankings with gzip, or give them as s3:// or gs:// URIs."
+        )
+    spec = sweep.spec.model_copy(update={"datasets": entries, "external": external})
     (folder / SHIPPED).write_text(spec.model_dump_json(exclude_defaults=True), "utf-8")
     for case in {run.case for run in sweep.runs}:
         for file in case.public.downloads.values() if case.public else ():

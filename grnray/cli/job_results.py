@@ -1,12 +1,17 @@
 """Move a job's results from a download into the user's folder, with a local run's safeguards."""
 
 import json
+from functools import reduce
+from operator import truediv
 from pathlib import Path
 
+from grnray.analysis.ranked_list import RECORD, RankedList
 from grnray.run.folder import Folder
 from grnray.storage.location import Location
 from grnray.storage.staging import STAGING
 from grnray.sweeps import folder as sweep_folder
+from grnray.sweeps.outcomes import HELD_OUT
+from grnray.sweeps.peers import folder as peer_folder
 
 
 def deliver(download: Path, output: Location, overwrite: bool) -> bool:
@@ -14,15 +19,26 @@ def deliver(download: Path, output: Location, overwrite: bool) -> bool:
 
     If any folder holds another run, nothing is written.
     """
+
+    def there(path: Path) -> Location:
+        return reduce(truediv, path.relative_to(download).parts, output)
+
     runs = {}
     for record in sorted(download.rglob("run.json"), key=lambda one: one.parent.name == STAGING):
         source = record.parent.parent if record.parent.name == STAGING else record.parent
-        run, place = json.loads(record.read_bytes()), output
-        for part in source.relative_to(download).parts:
-            place = place / part
+        run, place = json.loads(record.read_bytes()), there(source)
         runs[source] = Folder(place, {key: run[key] for key in ("inputs", "settings")}, overwrite)
+    rankings = {
+        there(record.parent): RankedList.read(Location(record.parent))
+        for record in download.rglob(RECORD)
+    }
+    new = [
+        place
+        for place, one in rankings.items()
+        if not peer_folder.finished(place, one.run, overwrite)
+    ]
     summaries = [name for name in sweep_folder.SUMMARIES if (download / name).exists()]
-    if not runs and "results.tsv" not in summaries:
+    if not (runs or rankings) and "results.tsv" not in summaries:
         return False
     single = runs.get(download)
     missing = {source: folder for source, folder in runs.items() if not folder.finished()}
@@ -31,6 +47,10 @@ def deliver(download: Path, output: Location, overwrite: bool) -> bool:
             folder.finished()  # another run may have come here before the claim
             folder.start()
             folder.receive(Location(source))
+        for place in new:
+            rankings[place].save(place)
+        for file in (*download.rglob(HELD_OUT), *download.rglob(peer_folder.LOG)):
+            there(file).write_bytes(file.read_bytes())
         if "results.tsv" in summaries:
             contents = {name: (download / name).read_bytes() for name in summaries}
             sweep_folder.write_summaries(output, contents, overwrite)

@@ -29,6 +29,9 @@ def command(
     variants: Annotated[
         str | None, Option(metavar="PATTERN,...", help="Run only these variants.")
     ] = None,
+    methods: Annotated[
+        str | None, Option(metavar="PATTERN,...", help="Run only these methods.")
+    ] = None,
     data_from: Annotated[
         str | None, Option(metavar="FOLDER|URL", help="Take public data from a folder or a mirror.")
     ] = None,
@@ -43,7 +46,7 @@ def command(
     ] = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Run data sets × methods × settings × seeds, and print mean scores with their spread."""
+    """Run data sets × methods × settings × seeds, and print their scores and who is better."""
     from grnray.runtime.progress import Progress
     from grnray.storage.location import Location
 
@@ -82,6 +85,7 @@ def sweep_of(parameters: Mapping[str, Any]) -> "Sweep":
         patterns("datasets"),
         patterns("variants"),
         parameters["data_from"],
+        patterns("methods"),
     )
 
 
@@ -89,7 +93,7 @@ def _show_runs(sweep: "Sweep") -> None:
     from grnray.data.wording import count
 
     sweep.check_without_downloads()
-    setups = Counter((run.case.name, run.variant, run.settings.method) for run in sweep.runs)
+    setups = Counter((run.case.name, run.variant, run.method) for run in sweep.runs)
     for setup, seeds in setups.items():
         typer.echo("\t".join([*setup, count(seeds, "seed")]))
     typer.echo(

@@ -5,14 +5,16 @@ from typing import Any
 
 import pandas as pd
 
+from grnray.analysis.standings import standings
 from grnray.data.wording import count
-from grnray.report.document import numbers, render
+from grnray.report.document import figure, numbers, render
 from grnray.report.summary import MEASURE_LABELS
 
 MOST_CHARTS = 48
 _SHARES = {
     *MEASURE_LABELS,
     "aupr_trapezoid",
+    "aupr_dream4",
     "hit",
     "specificity",
     "lag_accuracy",
@@ -21,6 +23,19 @@ _SHARES = {
 }
 """Measures that lie between 0 and 1."""
 _SETUP = ["variant", "preset", "method"]
+_LABELS = MEASURE_LABELS | {"aupr_dream4": "AUPR, as in DREAM4", "cpu_seconds": "CPU seconds"}
+STANDINGS = (
+    "setup",
+    "data sets",
+    "mean",
+    "mean rank",
+    "difference",
+    "over seeds",
+    "over data sets",
+    "better on",
+    "CPU seconds",
+)
+"""The headings of `as_text`."""
 
 
 def sweep_report(results: pd.DataFrame, metrics: list[str]) -> bytes:
@@ -41,7 +56,8 @@ def sweep_report(results: pd.DataFrame, metrics: list[str]) -> bytes:
         _panel(str(name), rows, metrics)
         for name, rows in with_groups.groupby("dataset", sort=False)
     ]
-    labels = [MEASURE_LABELS.get(one, one.replace("_", " ").capitalize()) for one in metrics]
+    labels = [_LABELS.get(one, one.replace("_", " ").capitalize()) for one in metrics]
+    table = standings_of(results, metrics[0]) if metrics else pd.DataFrame()
     sizes = [
         count(results[column].nunique(), noun)
         for column, noun in (("dataset", "data set"), ("setup", "setup"), ("seed", "seed"))
@@ -53,19 +69,62 @@ def sweep_report(results: pd.DataFrame, metrics: list[str]) -> bytes:
             "metrics": labels,
             "shares": [one in _SHARES for one in metrics],
             "panels": panels[:MOST_CHARTS],
+            "costs": _costs(table)[-MOST_CHARTS:],
         },
         verdict=f"{len(runs):,} of {count(len(results), 'run')} finished: {', '.join(sizes)}.",
         metrics=labels,
         panels=panels,
+        standings=as_text(table),
+        headings=STANDINGS,
         most_charts=MOST_CHARTS,
         failures=results[failed].to_dict("records"),
     )
 
 
+def standings_of(results: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Compare the setups within each group. Empty if none has two."""
+    group, cpu = results.get("group", results["dataset"]), results.get("cpu_seconds")
+    return standings(results.assign(setup=_setups(results), group=group, cpu_seconds=cpu), metric)
+
+
+def as_text(table: pd.DataFrame) -> dict[str, list[list[str]]]:
+    """The cells of the standings, by group."""
+
+    def shown(value: float, prefix: str = "") -> str:
+        return "-" if pd.isna(value) else prefix + figure(value)
+
+    groups: dict[str, list[list[str]]] = {}
+    for row in table.to_dict("records"):
+        groups.setdefault(row["group"], []).append(
+            [
+                row["setup"],
+                str(row["datasets"]),
+                *(shown(row[column]) for column in ("mean", "rank")),
+                shown(row["difference"], "+" * (row["difference"] > 0)),
+                *(shown(round(row[column], 12), "± ") for column in ("by_seeds", "by_datasets")),
+                "-" if pd.isna(row["wins"]) else f"{row['wins']:.0f} of {row['compared']:.0f}",
+                shown(row["cpu_seconds"]),
+            ]
+        )
+    return groups
+
+
+def _costs(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """For each group, the setups that were timed on all of its data sets."""
+    if table.empty:
+        return []
+    whole = table["datasets"] == table.groupby("group")["datasets"].transform("max")
+    return [
+        {"name": name, "setups": list(own["setup"])}
+        | {column: numbers(own[column]) for column in ("mean", "cpu_seconds")}
+        for name, own in table[whole & (table["cpu_seconds"] > 0)].groupby("group", sort=False)
+    ]
+
+
 def _setups(results: pd.DataFrame) -> list[str]:
     """Name each run's method and settings by what tells it from the others."""
     parts = results[_SETUP].fillna("").astype(str)
-    if (parts.groupby("variant")["preset"].nunique() == 1).all():
+    if (parts[parts["preset"] != ""].groupby("variant")["preset"].nunique() == 1).all():
         parts = parts.drop(columns="preset")
     varying = parts.loc[:, parts.nunique() > 1] if len(parts.drop_duplicates()) > 1 else parts
     return [", ".join(dict.fromkeys(filter(None, row))) for row in varying.to_numpy()]

@@ -6,9 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from grnray.analysis.comparison import PAIR, GoldStandard, read_gold, spelled_like
+from grnray.data.arrays import stream
 from grnray.data.expression import Expression
 from grnray.errors import InputError
-from grnray.inputs.readers.edges import read_edges
+from grnray.inputs.organisms.catalogue import find_organism
+from grnray.inputs.prepare.annotation import name_genes
 from grnray.inputs.readers.read import read
 from grnray.settings.data import DataSettings
 from grnray.settings.validate import validated
@@ -23,7 +26,9 @@ class Inputs:
     expression: Expression
     evidence: dict[str, Any]
     """`regulators`, `targets`, `prior` and `knockouts`, where given."""
-    gold: pd.DataFrame | None
+    gold: GoldStandard | None
+    held_out: list[str] | None = None
+    """The targets to score, if the others' true edges are the prior."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,33 +44,64 @@ class Case:
 
     @property
     def varies_with_seed(self) -> bool:
+        return self._draws_network or self.entry.hold_out is not None
+
+    @property
+    def _draws_network(self) -> bool:
         return self.recipe is not None and "seed" not in self.recipe.model_fields_set
+
+    @property
+    def prior(self) -> str | None:
+        """Its prior's file, or the key that makes one."""
+        if self.recipe and self.recipe.known:
+            return f"simulate.known={self.recipe.known:g}"
+        return f"hold_out={self.entry.hold_out:g}" if self.entry.hold_out else self.entry.prior
+
+    @property
+    def names(self) -> list[str]:
+        """What a pattern may select it by."""
+        return [self.name, self.group, self.entry.name]
 
     def load(self, seed: int, settings: DataSettings, origin: str | None) -> Inputs:
         """`origin` is where public data come from, if not from their repositories."""
         parts = self._parts(seed, origin) | self.entry.files
         pseudotime = self.entry.pseudotime or parts.get("pseudotime")
         expression = read(parts["data"], parts.get("samples"), settings, pseudotime=pseudotime)
-        gold = read_edges(parts["gold"]) if "gold" in parts else None
         if genes := self.entry.genes:
             expression = _subset(expression, genes)
-            if gold is not None:
-                gold = gold[gold["regulator"].isin(genes) & gold["target"].isin(genes)]
-        if gold is not None:
-            _require_shared_edge(gold, expression)
         kinds = ("regulators", "targets", "prior", "knockouts", "symbols")
         evidence = {kind: parts[kind] for kind in kinds if kind in parts}
         if self.entry.regulators:
             evidence["regulators"] = self.entry.regulators
         if self.entry.organism:
             evidence |= {"organism": self.entry.organism, "data_from": origin}
-        return Inputs(expression, evidence, gold)
+        if "gold" not in parts:
+            return Inputs(expression, evidence, None)
+        gold = read_gold(parts["gold"])
+        organism = find_organism(self.entry.organism, evidence.get("data_from"))
+        identifiers = name_genes(expression, parts.get("symbols"), organism, []).identifiers
+        edges = identifiers.in_edges(gold.edges.assign(row=range(len(gold.edges))))
+        edges = spelled_like(edges, pd.Index(expression.genes))
+        measured = edges[edges[PAIR].isin(set(expression.genes)).all(axis=1)]
+        if not measured["present"].any():
+            raise InputError(
+                "The gold standard has no edge between two genes of the data, whose names begin "
+                f"with {', '.join(expression.genes[:3])}."
+            )
+        if genes:
+            gold, edges = gold._replace(edges=gold.edges.iloc[measured["row"].unique()]), measured
+        if not self.entry.hold_out:
+            return Inputs(expression, evidence, gold)
+        true = edges[edges["present"] & edges["target"].isin(expression.genes)]
+        prior, held_out = _split(true, self.entry.hold_out, seed)
+        return Inputs(expression, evidence | {"prior": prior}, gold, held_out)
 
     def _parts(self, seed: int, origin: str | None) -> dict[str, Any]:
         if self.recipe:
-            update = {"seed": seed} if self.varies_with_seed else {}
+            update = {"seed": seed} if self._draws_network else {}
             made = run_recipe(self.recipe.model_copy(update=update))
-            return {"data": made.expression, "gold": made.truth, "regulators": [*made.regulators]}
+            given = {"data": made.expression, "gold": made.truth, "regulators": [*made.regulators]}
+            return given if made.prior is None else given | {"prior": made.prior}
         parts = self.public.fetch(origin) if self.public else {}
         if not self.entry.use_knockouts:
             parts.pop("knockouts", None)
@@ -94,18 +130,27 @@ def expand(entry: DataEntry) -> Iterator[Case]:
         options = dict(entry.simulate)
         if isinstance(lags := options.get("lags"), list) and list not in map(type, lags):
             options["lags"] = tuple(lags)  # one value that is a list, not a list of values
+        axes = [
+            key for key, values in options.items() if isinstance(values, list) and key != "seed"
+        ]
         for label, point in points(options):
-            name = f"{entry.name} {label}".strip()
-            yield Case(name, name, entry, recipe=validated(Recipe, point))
+            shared = {key: [point[key]] for key in axes}
+            name, group = (
+                f"{entry.name} {one}".strip() for one in (label, next(points(shared))[0])
+            )
+            yield Case(name, group, entry, recipe=validated(Recipe, point))
 
 
-def _require_shared_edge(gold: pd.DataFrame, expression: Expression) -> None:
-    edges = gold.loc[gold["present"], ["regulator", "target"]]
-    if not edges.isin(set(expression.genes)).all(axis=1).any():
+def _split(true: pd.DataFrame, share: float, seed: int) -> tuple[pd.DataFrame, list[str]]:
+    """The edges into a random share of the targets, and the other targets."""
+    targets = stream(seed, 7).permutation(sorted(true["target"].unique())).tolist()
+    if not 0 < (given := round(share * len(targets))) < len(targets):
         raise InputError(
-            "The gold standard has no edge between two genes of the data, whose names begin with "
-            f"{', '.join(expression.genes[:3])}."
+            f"hold_out = {share:g} of the gold standard's {len(targets)} targets leaves none for "
+            "the prior, or none to score."
         )
+    prior = true.loc[true["target"].isin(targets[:given]), [*PAIR, "sign"]]
+    return prior.reset_index(drop=True), sorted(targets[given:])
 
 
 def _subset(expression: Expression, genes: tuple[str, ...]) -> Expression:

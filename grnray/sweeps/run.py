@@ -4,17 +4,16 @@ import time
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from functools import lru_cache
-from typing import Any
+from pathlib import Path
 
 import pandas as pd
 
+from grnray.analysis.ranked_list import RankedList, Scope
 from grnray.data.result import Result
-from grnray.errors import InputError, RunError
+from grnray.errors import InputError
 from grnray.inputs.readers.settings import gather
 from grnray.machine import granted_cpus, granted_memory
-from grnray.run import driver
 from grnray.run.cost import estimate
-from grnray.run.folder import Folder
 from grnray.run.place import check_place
 from grnray.run.plan import Plan, make_plan
 from grnray.runtime.cluster.signals import sigterm_as_interrupt
@@ -22,6 +21,10 @@ from grnray.runtime.progress import Progress
 from grnray.storage.location import Location, Source
 from grnray.sweeps import folder as sweep_folder
 from grnray.sweeps.cases import Case, Inputs
+from grnray.sweeps.outcomes import HELD_OUT, Outcome, attempt, is_finished, reuse, save
+from grnray.sweeps.peers.external import ExternalMethod
+from grnray.sweeps.peers.given import Given
+from grnray.sweeps.peers.task import Task, require_packages
 from grnray.sweeps.runs import Run, list_runs
 from grnray.sweeps.setups import blaming
 from grnray.sweeps.spec import read_spec
@@ -36,6 +39,7 @@ def sweep(
     assignments: Sequence[str] = (),
     datasets: Sequence[str] = (),
     variants: Sequence[str] = (),
+    methods: Sequence[str] = (),
     data_from: str | None = None,
     workers: int | None = None,
     serial: bool = False,
@@ -49,7 +53,7 @@ def sweep(
     A run that fails has the `status` "failed" and an `error`, and the others carry on. With
     `dry_run`, the rows only name the runs.
     """
-    whole = Sweep(spec, seeds, assignments, datasets, variants, data_from)
+    whole = Sweep(spec, seeds, assignments, datasets, variants, data_from, methods)
     if dry_run:
         whole.check_without_downloads()
         return pd.DataFrame(map(labels_of, whole.runs))
@@ -67,17 +71,31 @@ class Sweep:
         datasets: Sequence[str] = (),
         variants: Sequence[str] = (),
         data_from: str | None = None,
+        methods: Sequence[str] = (),
     ) -> None:
         self.spec = read_spec(spec, seeds)
-        self.runs = list_runs(self.spec, assignments, datasets, variants)
+        self.runs = list_runs(self.spec, assignments, datasets, variants, methods)
+        self.external = self._read_external()
         self._data_from = data_from
         self._load = lru_cache(maxsize=8)(Case.load)
         self._idle: dict[Run, dict[str, str]] = {}
         # Of a part of the spec only --set is judged: the runs that are left out may read the rest.
-        self._judged = gather(None, assignments) if datasets or variants else None
+        self._judged = gather(None, assignments) if datasets or variants or methods else None
+
+    def _read_external(self) -> dict[str, ExternalMethod]:
+        files = (Location(entry.gold).local for entry in self.spec.datasets if entry.gold)
+        gold: set[Path] = {file.resolve() for file in files if file}
+        found = {}
+        for one in self.spec.external:
+            runs = [(run.case.name, run.settings.seed) for run in self.runs if run.peer == one.name]
+            if runs:
+                with blaming(f"Method '{one.name}'"):
+                    found[one.name] = ExternalMethod(one, runs, gold)
+        return found
 
     def check_without_downloads(self) -> None:
         """Read each data set that needs no download, under each variant."""
+        require_packages({run.method for run in self.runs})
         for run in (runs := _one_per_variant(self.runs)):
             if not (run.case.public or run.case.entry.organism):
                 with blaming(str(run)):
@@ -93,7 +111,9 @@ class Sweep:
             with blaming(str(run)):
                 plan = self._plan(run)
                 self._idle[run] = plan.idle
-                if output is None or not _folder(output, run, plan, overwrite).finished():
+                if output is None or not is_finished(
+                    Location(output) / run.folder, self._work(run, plan), overwrite
+                ):
                     pending.append(run)
         self._require_effects(self.runs)
         return pending
@@ -118,6 +138,7 @@ class Sweep:
         progress: Progress,
     ) -> Table:
         check_place(workers, serial, address)
+        require_packages({run.method for run in self.runs})
         pending = self.check(output, overwrite)
         table = Table(self.spec, self.runs, self._idle)
         for credit in dict.fromkeys(run.case.public.credit for run in self.runs if run.case.public):
@@ -127,10 +148,9 @@ class Sweep:
             progress.say(f"{len(self.runs):,} runs: {reused:,} are finished and reused.")
             pending, ends = [run for run in self.runs if run not in table], []
             with closing(self._outcomes(pending, workers, serial, address)) as outcomes:
-                for (run, plan, gold), outcome in outcomes:
-                    if isinstance(outcome, Result):
-                        _save(_folder(folder, run, plan, True), outcome, self.spec.reports)
-                    _record(table, run, outcome, gold, progress)
+                for (run, work, inputs), outcome in outcomes:
+                    saved = save(folder / run.folder, work, outcome, self.spec.reports)
+                    _record(table, run, saved, inputs, folder, progress)
                     ends.append(time.monotonic())
                     progress.show("Sweep", len(ends), len(pending), _time_left(ends, len(pending)))
             sweep_folder.write_summaries(folder, table.files(), overwrite)
@@ -142,23 +162,23 @@ class Sweep:
         for run in self.runs:
             if run not in pending:
                 try:
-                    finished = _folder(folder, run, self._plan(run), False)
-                    network = finished.reuse(progress.say, self.spec.reports)
+                    work = self._work(run, self._plan(run))
+                    result = reuse(folder / run.folder, work, progress.say, self.spec.reports)
                 except InputError:
                     progress.say(f"{run}: its result is damaged, so it is run again.")
                 else:
-                    _record(table, run, network, self._inputs(run).gold, progress)
+                    _record(table, run, result, self._inputs(run), folder, progress)
                     reused += 1
         return reused
 
     def _outcomes(
         self, runs: list[Run], workers: int | None, serial: bool, address: str | None
-    ) -> Generator[tuple[Any, Result | Exception], None, None]:
-        """Yield each (run, plan, gold standard) with what came of it, as the runs end."""
-        plans = ((run, self._plan(run)) for run in runs)
-        work = (((run, plan, self._inputs(run).gold), plan) for run, plan in plans)
+    ) -> Generator[tuple[tuple[Run, Plan | Task, Inputs], Outcome], None, None]:
+        """Yield each run with what came of it, as the runs end. No worker gets a gold standard."""
+        planned = ((run, self._work(run, self._plan(run))) for run in runs)
+        work = (((run, one, self._inputs(run)), one) for run, one in planned)
         if serial or not runs:
-            yield from ((key, _attempt(plan)) for key, plan in work)
+            yield from ((key, attempt(one)) for key, one in work)
             return
         from grnray.runtime.cluster.presence import is_local
         from grnray.runtime.cluster.session import session
@@ -167,7 +187,7 @@ class Sweep:
         if is_local(address):
             workers = min(workers or granted_cpus(), self._runs_in_memory(runs))
         with session(workers, address) as callers_ray:
-            yield from as_completed(_attempt, work, workers, cancel=callers_ray)
+            yield from as_completed(attempt, work, workers, cancel=callers_ray)
 
     def _runs_in_memory(self, runs: list[Run]) -> int:
         """How many of the largest run this machine can hold at once."""
@@ -184,6 +204,16 @@ class Sweep:
         evidence = inputs.evidence if run.prior else inputs.evidence | {"prior": None}
         return make_plan(inputs.expression, run.settings, **evidence)
 
+    def _work(self, run: Run, plan: Plan) -> Plan | Task:
+        """A peer gets the study of grnray's plan."""
+        if not run.peer:
+            return plan
+        seed = run.settings.seed
+        inputs = Given.of(plan.study, seed), Scope.of(plan.study), run.settings.max_edges
+        if external := self.external.get(run.peer):
+            return Task(external.method(run.case.name, seed), *inputs, external.entry.time_limit)
+        return Task(run.peer, *inputs)
+
 
 def _time_left(ends: list[float], total: int) -> float | None:
     """From the pace since the first run ended, which leaves out starting and compiling."""
@@ -193,37 +223,23 @@ def _time_left(ends: list[float], total: int) -> float | None:
 
 
 def _one_per_variant(runs: list[Run]) -> list[Run]:
-    return list({(run.case, run.variant, run.settings.method): run for run in runs}.values())
-
-
-def _attempt(plan: Plan) -> Result | Exception:
-    try:
-        return driver.run(plan, serial=True, quiet=True)
-    except Exception as error:  # whatever befalls one run, the others go on
-        known = isinstance(error, InputError | RunError)
-        return RunError(str(error) if known else f"{type(error).__name__}: {error}")
-
-
-def _folder(output: Source, run: Run, plan: Plan, overwrite: bool) -> Folder:
-    return Folder(Location(output) / run.folder, plan.identity(), overwrite)
-
-
-def _save(folder: Folder, network: Result, report: bool) -> None:
-    """The sweep's own lock covers the folder."""
-    folder.start()
-    folder.finish(network, report=report)
+    return list({(run.case, run.variant, run.method): run for run in runs}.values())
 
 
 def _record(
     table: Table,
     run: Run,
-    outcome: Result | Exception,
-    gold: pd.DataFrame | None,
+    outcome: Result | RankedList | Exception,
+    inputs: Inputs,
+    folder: Location,
     progress: Progress,
 ) -> None:
-    if isinstance(outcome, Result):
+    if not isinstance(outcome, Exception):
+        if inputs.held_out:
+            names = "".join(f"{name}\n" for name in inputs.held_out)
+            (folder / run.folder / HELD_OUT).write_bytes(names.encode())
         try:
-            return table.add(run, outcome, gold)
+            return table.add(run, outcome, inputs)
         except InputError as error:
             outcome = error
     table.add_failure(run, outcome)

@@ -20,22 +20,26 @@ class Run:
     case: Case
     variant: str
     settings: Settings
+    peer: str | None = None
+    """The baseline or external method that runs in the place of grnray's."""
+
+    @property
+    def method(self) -> str:
+        return self.peer or self.settings.method
 
     @property
     def folder(self) -> str:
         """Its result folder, relative to the sweep's."""
-        labels = self.case.name, self.variant, self.settings.method, f"seed-{self.settings.seed}"
+        labels = self.case.name, self.variant, self.method, f"seed-{self.settings.seed}"
         return "/".join(["runs", *(re.sub(r"^\.|[^\w.=,+-]", "_", label) for label in labels)])
 
     @property
     def prior(self) -> str | None:
         """Its data set's, if the run reads one."""
-        return self.case.entry.prior if IF_DEFAULT.holds(self.settings) else None
+        return self.case.prior if IF_DEFAULT.holds(self.settings) else None
 
     def __str__(self) -> str:
-        return (
-            f"{self.case.name}, {self.variant}, {self.settings.method}, seed {self.settings.seed}"
-        )
+        return f"{self.case.name}, {self.variant}, {self.method}, seed {self.settings.seed}"
 
 
 def list_runs(
@@ -43,18 +47,19 @@ def list_runs(
     assignments: Sequence[str] = (),
     datasets: Sequence[str] = (),
     variants: Sequence[str] = (),
+    methods: Sequence[str] = (),
 ) -> list[Run]:
     """Every run, with those that share their data next to each other.
 
-    `assignments` override the settings. `datasets` and `variants` are patterns that select runs.
+    `assignments` override the settings. The others are patterns that select runs.
     """
     cases: list[Case] = []
     for entry in spec.datasets:
         with blaming(f"Data set '{entry.name}'"):
             cases += expand(entry)
-    for variant in spec.variants:
-        _require_matches(variant.datasets, "data set", [n for one in cases for n in _names(one)])
-    _require_matches(datasets, "data set", [name for case in cases for name in _names(case)])
+    limits = {one.name: one.datasets for one in spec.external}
+    for patterns in (*(variant.datasets for variant in spec.variants), *limits.values(), datasets):
+        _require_matches(patterns, "data set", [name for case in cases for name in case.names])
 
     overrides = gather(None, assignments)
     runs: list[Run] = []
@@ -62,27 +67,29 @@ def list_runs(
     every: list[Setup] = []
     selected: list[Setup] = []
     for case in cases:
-        own = [one for one in spec.variants if _matches(one.datasets, _names(case))]
-        every += (found := list(setups(spec, case.entry, own, overrides)))
+        own = [one for one in spec.variants if _matches(one.datasets, case.names)]
+        found = list(setups(spec, case, own, overrides))
+        every += (
+            found := [one for one in found if _matches(limits.get(one.method, ()), case.names)]
+        )
         chosen = []
         for setup in distinct(found):
             labels += [setup.label, setup.variant.name or setup.label]
-            if _matches(datasets, _names(case)) and _matches(variants, labels[-2:]):
+            wanted = (datasets, case.names), (variants, labels[-2:]), (methods, [setup.method])
+            if all(_matches(*pair) for pair in wanted):
                 chosen.append(setup)
         if len(runs) + len(chosen) * len(spec.seeds) > MAX_RUNS:
             raise InputError(f"The spec makes more than {MAX_RUNS:,} runs. Split it.")
         for seed, setup in product(spec.seeds, chosen):
-            runs.append(Run(case, setup.label, setup.settings.model_copy(update={"seed": seed})))
+            settings = setup.settings.model_copy(update={"seed": seed})
+            runs.append(Run(case, setup.label, settings, setup.peer))
         selected += chosen
     _require_matches(variants, "variant", labels)
+    _require_matches(methods, "method", [one.method for one in every])
     _require_distinct(runs)
     require_effect("--set", overrides, selected)
     require_effects(spec, every)
     return runs
-
-
-def _names(case: Case) -> list[str]:
-    return [case.name, case.group, case.entry.name]
 
 
 def _matches(patterns: Sequence[str], names: Iterable[str]) -> bool:
@@ -98,7 +105,7 @@ def _require_matches(patterns: Sequence[str], kind: str, names: list[str]) -> No
 
 def _require_distinct(runs: list[Run]) -> None:
     if not runs:
-        raise InputError("No run has both such a data set and such a variant.")
+        raise InputError("No run has such a data set, variant and method at once.")
     seen = set()
     for run in runs:
         if run.folder.casefold() in seen:

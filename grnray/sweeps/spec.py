@@ -27,6 +27,7 @@ MAX_RUNS = 100_000
 Metric = Literal[
     "aupr",
     "aupr_trapezoid",
+    "aupr_dream4",
     "auroc",
     "chance",
     "precision",
@@ -48,6 +49,7 @@ Metric = Literal[
     "out_of_sample_error",
     "hit",
     "seconds",
+    "cpu_seconds",
 ]
 
 
@@ -84,7 +86,10 @@ class DataEntry(Section):
     organism: Annotated[str, AfterValidator(_check_organism)] | None = None
     use_knockouts: bool = False
     genes: Annotated[tuple[str, ...], Field(min_length=2)] | None = None
+    hold_out: float | None = Field(None, gt=0, lt=1)
     self_loops: bool = False
+    new_only: bool = False
+    known_only: bool = False
     top: int | None = Field(None, ge=1)
     settings: dict[str, Any] = Field(default_factory=dict)
 
@@ -97,6 +102,10 @@ class DataEntry(Section):
     def _check_source(self) -> Self:
         if sum(source is not None for source in (self.public, self.simulate, self.data)) > 1:
             raise ValueError("give only one of public, simulate and data")
+        if sum(map(bool, (self.prior, self.hold_out, (self.simulate or {}).get("known")))) > 1:
+            raise ValueError("prior, hold_out and simulate.known each give the prior: choose one")
+        if self.data and not self.gold and (self.hold_out or self.new_only or self.known_only):
+            raise ValueError("hold_out, new_only and known_only need a gold standard")
         return self
 
     @property
@@ -134,9 +143,31 @@ class Variant(Section):
         return f"{self.name} {_label({key: point[key] for key in axes if key in point})}".strip()
 
 
+class External(Section):
+    """A user's own method."""
+
+    name: Label
+    function: str | None = Field(None, min_length=1)
+    command: str | tuple[str, ...] | None = None
+    edges: str | None = Field(None, min_length=1)
+    files: tuple[str, ...] = ()
+    folder: str = "."
+    time_limit: float = Field(3600, gt=0, le=1e7)
+    datasets: tuple[str, ...] = ("*",)
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if sum(kind is not None for kind in (self.function, self.command, self.edges)) != 1:
+            raise ValueError("give one of function, command and edges")
+        if self.edges and (idle := self.model_fields_set & {"files", "time_limit"}):
+            raise ValueError(f"{min(idle)} has no effect on ready edges")
+        return self
+
+
 class Spec(Section):
     datasets: tuple[DataEntry, ...] = Field(min_length=1)
     methods: tuple[str, ...] = ()
+    external: tuple[External, ...] = ()
     variants: tuple[Variant, ...] = Field((Variant(),), min_length=1)
     settings: dict[str, Any] = Field(default_factory=dict)
     seeds: tuple[Annotated[int, Field(ge=0, lt=2**63)], ...] = Field((0,), min_length=1)
@@ -163,20 +194,23 @@ def read_spec(source: Source, seeds: int | None = None) -> Spec:
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     entries = tuple(
-        entry.model_copy(update={part: _beside(file, name) for part, name in entry.files.items()})
+        entry.model_copy(update={part: beside(file, name) for part, name in entry.files.items()})
         for entry in spec.datasets
     )
-    return spec.model_copy(update={"datasets": entries})
+    external = tuple(
+        one.model_copy(update={"folder": beside(file, one.folder)}) for one in spec.external
+    )
+    return spec.model_copy(update={"datasets": entries, "external": external})
 
 
-def _beside(spec: Location, name: str) -> str:
+def beside(spec: Location, name: str) -> str:
     path = Location(name).local
     if path is None or path.is_absolute():
         return name
     if spec.local:
         return str(spec.local.parent / path)
     place, mark, query = str(spec).partition("?")
-    return f"{place.rpartition('/')[0]}/{name}{mark}{query}"
+    return f"{place.rpartition('/')[0]}/{name}".removesuffix("/.") + mark + query
 
 
 def points(grid: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from grnray.data.wording import aligned
-from grnray.report.sweep import group_means
+from grnray.report.sweep import STANDINGS, as_text, group_means
 
 
 def mark_hits(results: pd.DataFrame) -> pd.DataFrame:
@@ -32,6 +32,13 @@ def summarise(results: pd.DataFrame, metrics: Sequence[str], keys: Sequence[str]
         seeds = runs.groupby("seed")[metrics].mean()
         rows.append([*map(str, labels), str(len(runs)), *(_spread(seeds[one]) for one in metrics)])
     return aligned([["dataset", *keys, "runs", *metrics], *rows])
+
+
+def compare_setups(standings: pd.DataFrame, metric: str) -> str:
+    """A line per group and setup, from the table of `standings_of`."""
+    rows = [[group, *row] for group, rows in as_text(standings).items() for row in rows]
+    heading = f"By {metric}, against each group's first line. Each ± is a 95% interval."
+    return f"{heading}\n{aligned([['group', *STANDINGS], *rows])}"
 
 
 def _spread(values: pd.Series) -> str:

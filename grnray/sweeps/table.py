@@ -6,14 +6,21 @@ from typing import Any
 import pandas as pd
 
 from grnray.analysis import fcm_measures
+from grnray.analysis.comparison import compare
 from grnray.analysis.evaluate import evaluate, is_map
+from grnray.analysis.ranked_list import RankedList
 from grnray.data.result import Result
 from grnray.inputs.readers.settings import flatten
-from grnray.report.sweep import sweep_report
+from grnray.report.sweep import standings_of, sweep_report
 from grnray.settings.scope import unused
+from grnray.sweeps.cases import Inputs
 from grnray.sweeps.runs import Run
+from grnray.sweeps.setups import UNREAD_BY_PEERS
 from grnray.sweeps.spec import Spec
-from grnray.sweeps.summary import mark_hits, summarise
+from grnray.sweeps.summary import compare_setups, mark_hits, summarise
+
+_SCORING = {"top", "self_loops", "new_only", "known_only"}
+"""The keys of a data set that are options of `evaluate`."""
 
 
 class Table:
@@ -26,19 +33,23 @@ class Table:
     def __contains__(self, run: Run) -> bool:
         return bool(self._outcomes[run])
 
-    def add(self, run: Run, network: Result, gold: pd.DataFrame | None) -> None:
-        outcome = {"status": "finished", "seconds": network.run["timings"]["total_seconds"]}
-        if gold is not None:
-            entry = run.case.entry
-            outcome |= evaluate(network, gold, top=entry.top, self_loops=entry.self_loops)
-            if self._spec.combinations:
-                self._combinations[run] = fcm_measures.combinations(network, gold, is_map(gold))
+    def add(self, run: Run, result: Result | RankedList, inputs: Inputs) -> None:
+        timings = result.run["timings"]
+        outcome = {"status": "finished", "seconds": timings.get("total_seconds")}
+        outcome["cpu_seconds"] = timings.get("cpu_seconds")
+        if inputs.gold:
+            options = run.case.entry.model_dump(include=_SCORING)
+            outcome |= evaluate(result, inputs.gold, targets=inputs.held_out, **options)
+            if self._spec.combinations and isinstance(result, Result):
+                gold = compare(result, inputs.gold).gold
+                self._combinations[run] = fcm_measures.combinations(result, gold, is_map(gold))
         self._outcomes[run] = outcome
 
     def add_failure(self, run: Run, error: Exception) -> None:
         self._outcomes[run] = {
             "status": "failed",
             "seconds": None,
+            "cpu_seconds": None,
             "error": " ".join(str(error).split()),
         }
 
@@ -65,23 +76,28 @@ class Table:
         text = summarise(results[results["status"] == "finished"], metrics, ["variant", "method"])
         if len(combinations := self.combinations()):
             text += "\n\n" + summarise(combinations, metrics, ["variant", "combination"])
+        if len(table := standings_of(results, metric := self._metrics(results)[0])):
+            text += "\n\n" + compare_setups(table, metric)
         return text
 
     def files(self) -> dict[str, bytes]:
         results = self.results()
-        metrics = [str(name) for name in self._spec.metrics if name in results] or ["seconds"]
-        files = {"results.tsv": _tsv(results), "report.html": sweep_report(results, metrics)}
+        page = sweep_report(results, self._metrics(results))
+        files = {"results.tsv": _tsv(results), "report.html": page}
         if len(combinations := self.combinations()):
             files["combinations.tsv"] = _tsv(combinations)
         return files
+
+    def _metrics(self, results: pd.DataFrame) -> list[str]:
+        return [str(name) for name in self._spec.metrics if name in results] or ["seconds"]
 
 
 def labels_of(run: Run) -> dict[str, Any]:
     return {
         "dataset": run.case.name,
         "group": run.case.group,
-        "method": run.settings.method,
-        "preset": run.settings.preset,
+        "method": run.method,
+        "preset": "" if run.peer else run.settings.preset,
         "variant": run.variant,
         "seed": run.settings.seed,
     }
@@ -91,10 +107,10 @@ def _settings(runs: list[Run], idle: Mapping[Run, Iterable[str]]) -> pd.DataFram
     """A column for each setting, and for any prior, empty where a run does not read it."""
     table = pd.DataFrame(
         dict(flatten(run.settings.model_dump(mode="json")))
-        | dict.fromkeys([*unused(run.settings), *idle[run]])
+        | dict.fromkeys([*unused(run.settings), *(UNREAD_BY_PEERS if run.peer else idle[run])])
         for run in runs
     )
-    if any(run.case.entry.prior for run in runs):
+    if any(run.case.prior for run in runs):
         table["prior"] = [run.prior for run in runs]
     gapped = table.columns[table.isna().any()]
     return table.assign(**{key: table[key].convert_dtypes() for key in gapped})

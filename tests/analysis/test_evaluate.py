@@ -11,6 +11,7 @@ from sklearn import metrics as reference
 
 from grnray.analysis.comparison import compare
 from grnray.analysis.evaluate import evaluate
+from grnray.analysis.metrics import Ranking
 from grnray.errors import InputError
 
 
@@ -150,3 +151,14 @@ def test_the_command_prints_strict_json_without_importing_ray_or_numba(write):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "pandas" in imported
     assert not imported & {"ray", "numba"}
+
+
+@pytest.mark.parametrize("length", [0, 1, 12, 30])
+def test_the_challenges_area_integrates_precision_with_unlisted_pairs_at_random(length):
+    true = np.random.default_rng(length).random(30) < 0.3
+    ranking = Ranking(-np.arange(length), true[:length], 30, true.sum())
+    depths = [*range(length + 1), 30]
+    depth = np.linspace(0, 30, 300_001)
+    hits = np.interp(depth, depths, [true[:n].sum() for n in depths])
+    expected = np.diff(hits) @ (hits[1:] / depth[1:]) / true.sum()
+    assert ranking.aupr_dream4() == pytest.approx(expected, abs=1e-4)

@@ -52,13 +52,36 @@ function drawPanel(chart, { name, rows }, metric) {
   }, { title: `${DATA.metrics[metric]} on ${name}`, note });
 }
 
+function drawCost(chart, { name, setups, mean, cpu_seconds: seconds }) {
+  const logs = seconds.map(Math.log10);
+  const middle = (Math.min(...logs) + Math.max(...logs)) / 2;
+  const points = {
+    x: seconds,
+    y: mean,
+    mode: setups.length > 12 ? "markers" : "markers+text",
+    text: briefly(setups).map((setup) => plain(setup, 30)),
+    textposition: logs.map((log, n) => `${n % 2 ? "bottom" : "top"} ${log > middle ? "left" : "right"}`),
+    cliponaxis: false,
+    marker: { color: PALETTE[2], size: 10 },
+    hovertext: setups.map((setup) => plain(setup)),
+    hoverinfo: "x+y+text",
+  };
+  return draw(chart, [points], {
+    xaxis: axis("CPU seconds of a run", { type: "log", dtick: 1, range: [Math.floor(Math.min(...logs) - 0.1), Math.ceil(Math.max(...logs) + 0.1)] }),
+    yaxis: axis(plain(DATA.metrics[0]), DATA.shares[0] ? { range: [-0.03, 1.08] } : { rangemode: "tozero" }),
+  }, { title: `${DATA.metrics[0]} against CPU time on ${name}` });
+}
+
+byId("costs").parentElement.hidden = !DATA.costs.length;
+const costCharts = DATA.costs.map((group) => addChart(byId("costs"), group.name, ""));
 const panelCharts = DATA.panels.map((panel) => addChart(byId("panels"), panel.name, ""));
 const longest = Math.max(0, ...DATA.panels.flatMap(({ rows }) => rows.map((row) => row.setup.length)));
 byId("panels").classList.toggle("roomy", longest > 40);
 
 function showMetric() {
   const metric = byId("metric").selectedIndex;
-  return Promise.all(DATA.panels.map((panel, n) => drawPanel(panelCharts[n], panel, metric)));
+  const costs = DATA.costs.map((group, n) => drawCost(costCharts[n], group));
+  return Promise.all([...costs, ...DATA.panels.map((panel, n) => drawPanel(panelCharts[n], panel, metric))]);
 }
 
 byId("metric").onchange = showMetric;

@@ -37,6 +37,8 @@ def require(requirements: Iterable[str], where: str) -> None:
     problems, wanted = [], []
     for text in requirements:
         requirement = Requirement(text)
+        if requirement.marker and not requirement.marker.evaluate({"extra": ""}):
+            continue  # an optional extra
         if not (copies := list(distributions(name=requirement.name))):
             problems.append(f"{requirement.name} is missing")
         elif not requirement.specifier.contains(copies[0].version, prereleases=True):

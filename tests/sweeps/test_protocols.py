@@ -1,0 +1,86 @@
+"""Which prior a sweep's runs get, and on which pairs they are scored."""
+
+import json
+
+import pandas as pd
+import pytest
+
+import grnray
+from grnray.errors import InputError
+from grnray.sweeps.run import Sweep
+from tests.sweeps.specs import write_spec
+
+QUICK = """methods = ["hscvfnt", "correlation"]
+settings = { preset = "paper", hscvfnt = { population = 6, generations = 2, iterations = 2 } }
+"""
+OWN = 'name = "d", data = "in put/timeseries.tsv"'
+
+
+def run(folder, text):
+    return grnray.sweep(write_spec(folder, text), folder / "out", serial=True, quiet=True)
+
+
+@pytest.mark.parametrize(
+    ("gold", "keys", "pairs"),
+    [
+        ("\tG1\tG2\tG3\nG3\t1\t0\t0\nG4\t0\t1\t0\nG5\t0\t0\t0\n", "", 4),
+        ("Sym1\tSym3\nSym2\tG4\n", ', symbols = "symbols.tsv"', 20),
+        ("Sym1\tSym3\nSym2\tG4\n", ', symbols = "symbols.tsv", genes = ["G1", "G2", "G3"]', 6),
+    ],
+    ids=["matrix", "symbols", "symbols of some genes"],
+)
+def test_a_sweep_scores_as_evaluate_does(gold, keys, pairs, tmp_path):
+    (tmp_path / "gold.tsv").write_text(gold)
+    (tmp_path / "symbols.tsv").write_text("".join(f"G{n}\tSym{n}\n" for n in range(1, 6)))
+    rows = run(tmp_path, f'{QUICK}datasets = [{{ {OWN}, gold = "gold.tsv"{keys} }}]')
+    genes = ["G1", "G2", "G3"] if "genes" in keys else None
+    for row in rows.itertuples():
+        alone = grnray.evaluate(tmp_path / "out" / row.folder, tmp_path / "gold.tsv", genes=genes)
+        assert (row.aupr, row.pairs) == (alone["aupr"], pairs)
+
+
+def test_a_simulated_prior_is_given_to_every_method(tmp_path):
+    text = """methods = ["ensemble", "prior"]
+        datasets = [{ name = "k", simulate = { genes = 12, series = 2, known = 0.9, seed = 1 } }]"""
+    sweep = Sweep(write_spec(tmp_path, text))
+    listed = len(grnray.simulate(genes=12, series=2, known=0.9, seed=1).prior)
+    assert [len(sweep._plan(one).study.observations.prior) for one in sweep.runs] == [listed] * 2
+
+
+def test_held_out_targets_are_scored_and_none_of_their_edges_is_in_the_prior(tmp_path):
+    text = """seeds = 2\nmethods = ["prior", "correlation"]
+        datasets = [{name = "k", hold_out = 0.75, simulate = {genes = 20, series = 2, seed = 1}}]"""
+    truth, splits = grnray.simulate(genes=20, series=2, seed=1).truth, []
+    for row in run(tmp_path, text).itertuples():
+        folder = tmp_path / "out" / row.folder
+        splits.append(held := (folder / "held-out.txt").read_text().split())
+        scope = json.loads((folder / "ranking.json").read_text())["scope"]
+        given = {scope["genes"][number] for number in scope["prior"][1]}
+        assert given == set(truth["target"]) - set(held)
+        assert len(given) == round(0.75 * truth["target"].nunique())
+        assert (row.true_edges, row.pairs) == (truth["target"].isin(held).sum(), 19 * len(held))
+        assert row.aupr == grnray.evaluate(folder, truth, targets=folder / "held-out.txt")["aupr"]
+    assert splits[0] == splits[1] != splits[2] == splits[3]
+
+
+def test_a_prior_of_one_kind_is_scored_where_a_truth_of_another_can_judge(tmp_path):
+    (tmp_path / "motifs.tsv").write_text("G1\tG3\nG1\tG4\nG2\tG5\n")
+    (tmp_path / "deletions.tsv").write_text("G1\tG3\nG2\tG4\nG5\tG1\nG1\tunmeasured\n")
+    keys = f'{OWN}, prior = "motifs.tsv", gold = "deletions.tsv", known_only = true'
+    second = keys.replace('"d"', '"new"')
+    rows = run(
+        tmp_path, f'methods = ["prior"]\ndatasets = [{{{keys}}}, {{{second}, new_only = true}}]'
+    )
+    assert rows[["pairs", "true_edges"]].to_numpy().tolist() == [[4, 2], [2, 1]]
+    assert rows["precision"][0] == 0.5
+
+
+def test_a_run_of_another_version_is_named_as_such(tmp_path):
+    text = f"{QUICK}datasets = [{{ {OWN} }}]"
+    file = tmp_path / "out" / run(tmp_path, text)["folder"][0] / "run.json"
+    record = json.loads(file.read_text())
+    record["versions"]["grnray"], record["inputs"]["data"] = "0.1.0", "as it was summed then"
+    file.write_text(json.dumps(record))
+    with pytest.raises(InputError, match=r"grnray 0\.1\.0 wrote .* add --overwrite"):
+        run(tmp_path, text)
+    assert len(pd.read_table(tmp_path / "out/results.tsv")) == 2
