@@ -1,4 +1,4 @@
-"""Print the default preset's accuracy, as the tables of docs/accuracy.md.
+"""Print the tables of docs/accuracy.md that no sweep in jobs/ can give.
 
     python -m scripts.accuracy DATA [PART ...] [--seeds N]
 
@@ -15,22 +15,12 @@ from scripts.checks.runs import Bench
 PARTS = {
     "table": networks.table,
     "clock": networks.clock,
-    "spread": networks.spread,
-    "searches": networks.searches,
-    "archives": networks.archives,
-    "protein": networks.protein,
-    "history": robustness.history,
     "logic": robustness.logic,
     "calibration": networks.calibration,
     "prediction": networks.prediction,
-    "ablation": networks.ablation,
-    "simulated": robustness.simulated,
-    "plenty": robustness.plenty,
     "unrelated": robustness.unrelated,
     "invariance": robustness.invariance,
-    "maps": robustness.maps,
     "missing": evidence.missing,
-    "knockouts": evidence.knockouts,
     "measured-knockouts": knockouts.measured,
     "unseen-knockouts": knockouts.unseen,
     "prior": evidence.prior,

@@ -16,6 +16,7 @@ CREDITS = {
     "sos": "Ronen et al. 2002",
     "irma": "Cantone et al. 2009",
     "bsubtilis": "Arrieta-Ortiz et al. 2015",
+    "gnw32": "GeneNetWeaver, as simulated for the GitHub repository jeduaardo/tese",
     "beeline": "Pratapa et al. 2020, BEELINE",
     "mesc": "Hayashi et al. 2018, as prepared for BEELINE by Pratapa et al. 2020",
 }
@@ -151,6 +152,18 @@ CATALOGUE = (
             "regulators": "bsubtilis/tf_names.tsv",
             "gold": "bsubtilis/gold_standard.tsv.gz",
         },
+    ),
+    *(
+        PublicData(
+            f"gnw32-{number}",
+            "gnw32",
+            "32 simulated genes, 10 series of 56 times",
+            {
+                "data": f"gnw32/Ecoli-{number}_dream4_timeseries.tsv",
+                "gold": f"gnw32/Ecoli-{number}_goldstandard.tsv",
+            },
+        )
+        for number in range(1, 6)
     ),
     *(_beeline(network, run) for network in BEELINE for run in (1, 2, 3)),
     *(_beeline(network, 1, dropout) for dropout in (50, 70) for network in BEELINE[6:]),

@@ -1,4 +1,4 @@
-"""What gaps cost, and what knockouts and priors add."""
+"""What gaps cost, and what a doubtful prior adds."""
 
 from dataclasses import replace
 
@@ -21,17 +21,6 @@ def missing(bench: Bench) -> pd.DataFrame:
         rows.append(scores(bench.default(case), case.gold) | {"values": "complete"})
         rows.append(scores(gappy, case.gold) | {"values": "10% missing"})
     return means(rows, "values", ["aupr", "screen", "hscvfnt", "fcm"])
-
-
-def knockouts(bench: Bench) -> pd.DataFrame:
-    rows = [
-        scores(beside_screen(case.series, knockouts=case.beside("knockouts"), seed=seed), case.gold)
-        | {"network": number}
-        for number, case in enumerate(bench.cases("DREAM4 100"), 1)
-        for seed in range(bench.seeds)
-    ]
-    table = means(rows, "network", ["aupr", "screen", "hscvfnt", "fcm", "auroc", "fdr"])
-    return pd.concat([table, table.mean().to_frame("mean").T])
 
 
 def prior(bench: Bench) -> pd.DataFrame:

@@ -1,7 +1,6 @@
-"""Accuracy on other designs, on data without edges, and under changes that should not matter."""
+"""Accuracy on gates, on data without edges, and under changes that should not matter."""
 
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,55 +9,8 @@ from scipy.signal import lfilter
 import grnray
 from scripts.checks.runs import Bench, beside_screen, infer, means, scores
 
-DESIGNS = {
-    "10 series of 21": {},
-    "no treatment": {"treatment": False},
-    "lags 1 to 4": {"lags": (1, 2, 3, 4)},
-    "5 series of 11": {"series": 5, "times": 11, "step": 20},
-    "4 of 41, fine and noisy": {"series": 4, "times": 41, "step": 4, "measurement_noise": 0.15},
-    "20 of 6, coarse": {"series": 20, "times": 6, "step": 25, "lags": (0.5,)},
-}
 FIRST_SEED = 100
 """Simulations start here, away from the seeds that were looked at in tuning."""
-
-
-def simulated(bench: Bench) -> pd.DataFrame:
-    rows = []
-    for design, recipe in DESIGNS.items():
-        for seed in range(bench.seeds):
-            made = grnray.simulate(genes=50, seed=FIRST_SEED + seed, **recipe)
-            rows.append(scores(beside_screen(made.expression), made.truth) | {"design": design})
-    columns = [
-        "aupr",
-        "screen",
-        "hscvfnt",
-        "fcm",
-        "selected",
-        "fdr",
-        "sign_accuracy",
-        "lag_accuracy",
-    ]
-    return means(rows, "design", columns)
-
-
-def history(bench: Bench) -> pd.DataFrame:
-    """Series without a treatment, whose starts are scattered, with and without `history_slack`."""
-    rows, designs = [], ("10 series of 21", "5 series of 11")
-    for design, slack, seed in product(designs, ("auto", 0), range(bench.seeds)):
-        made = grnray.simulate(genes=50, seed=FIRST_SEED + seed, treatment=False, **DESIGNS[design])
-        network = infer(made.expression, settings={"dynamics.history_slack": slack})
-        rows.append(scores(network, made.truth) | {"case": f"{design}, slack {slack}"})
-    return means(rows, "case", ["aupr", "selected", "fdr"])
-
-
-def plenty(bench: Bench) -> pd.DataFrame:
-    """The same 20-gene networks from ever more series."""
-    rows = []
-    for series in (5, 10, 30, 100):
-        for seed in range(bench.seeds):
-            made = grnray.simulate(genes=20, series=series, seed=FIRST_SEED + seed)
-            rows.append(scores(beside_screen(made.expression), made.truth) | {"series": series})
-    return means(rows, "series", ["aupr", "screen", "selected", "fdr"])
 
 
 def logic(bench: Bench) -> pd.DataFrame:
@@ -118,16 +70,3 @@ def invariance(bench: Bench) -> pd.DataFrame:
         usual = grnray.evaluate(bench.default(case), case.gold)["aupr"]
         rows.append({name: grnray.evaluate(runs[name], case.gold)["aupr"] - usual for name in runs})
     return pd.DataFrame(rows, index=range(1, 6))
-
-
-def maps(bench: Bench) -> pd.DataFrame:
-    """The worst of the seeds on noise-free maps with five series."""
-    rows = []
-    for genes, times in ((5, 10), (10, 10), (20, 10), (40, 10), (40, 15)):
-        for density in (0.2, 0.4):
-            for seed in range(bench.seeds):
-                made = grnray.simulate("fcm", genes, density=density, times=times, seed=seed)
-                measures = grnray.evaluate(infer(made.expression, method="fcm"), made.truth)
-                rows.append(measures | {"genes": genes, "times": times, "share": density})
-    runs = pd.DataFrame(rows).groupby(["genes", "times", "share"])
-    return runs.agg({"map_ss_mean": ["mean", "min"], "model_error": ["mean", "max"]})

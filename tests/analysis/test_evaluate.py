@@ -162,3 +162,11 @@ def test_the_challenges_area_integrates_precision_with_unlisted_pairs_at_random(
     hits = np.interp(depth, depths, [true[:n].sum() for n in depths])
     expected = np.diff(hits) @ (hits[1:] / depth[1:]) / true.sum()
     assert ranking.aupr_dream4() == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_challenges_own_program_gives_the_same_areas(data, write):
+    """A prediction and its scores as the GitHub repository KhaosResearch/monet records them."""
+    regulators, targets = (6, 3, 3, 1, 9, 9, 8, 3, 3, 3), (8, 5, 10, 8, 10, 8, 6, 2, 1, 6)
+    ranking = write((f"G{a}", f"G{b}") for a, b in zip(regulators, targets, strict=True))
+    found = evaluate(ranking, data / "dream3/size10_Ecoli1_goldstandard.tsv")
+    assert (found["aupr_dream4"], found["auroc"]) == pytest.approx((0.15389, 0.53913), abs=5e-6)

@@ -46,6 +46,8 @@ def follow(tmp_path, monkeypatch, request):
     variables = {}
 
     def follow(language, text):
+        if named := re.match(r"# (\w+\.(?:py|toml))\n", text):  # a file for the reader to save
+            Path(named[1]).write_text(text, "utf-8")
         if language == "sh":
             terminal.follow(text)
         elif language == "python":

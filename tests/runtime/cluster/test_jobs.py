@@ -56,9 +56,11 @@ def run(address, tmp_path):
 
 
 def test_a_submitted_sweep_comes_back_with_the_serial_bytes(run, tmp_path, data, monkeypatch):
-    spec = write_spec(tmp_path, f'{QUICK}\n[[datasets]]\nname = "irma-on"')
+    (tmp_path / "mine.py").write_text("def infer(levels, *_):\n    return levels.corr().stack()")
+    mine = '[[external]]\nname = "mine"\nfunction = "mine.py:infer"'
+    spec = write_spec(tmp_path, f'{QUICK}\n[[datasets]]\nname = "irma-on"\n{mine}')
     done = run("submit", "--", "sweep", "spec.toml", "-o", "out", "--data-from", str(data))
-    assert "12 runs" in done.stderr
+    assert "18 runs" in done.stderr
     assert f"Wrote {tmp_path}/out/results.tsv" in done.stderr
     assert set(pd.read_table(tmp_path / "out/results.tsv")["status"]) == {"finished"}
     monkeypatch.setenv("GRNRAY_CACHE", str(tmp_path / "cache"))
