@@ -44,7 +44,7 @@ def _rows(runs: pd.DataFrame, sign: int) -> list[dict[str, Any]]:
     setups = runs.dropna(subset="value")["setup"].unique()
     if len(setups) < 2:
         return []
-    values = runs.pivot(index=["dataset", "seed"], columns="setup", values="value")[setups]
+    values = runs.pivot_table("value", ["dataset", "seed"], "setup")[setups]
     means = values.groupby("dataset").mean()
     tried = runs[runs["value"].notna() | (runs["status"] == "failed")]
     everywhere = tried.groupby("setup")["dataset"].nunique()[setups] == len(means)

@@ -34,3 +34,12 @@ def test_a_sweep_in_which_every_run_failed_still_gets_a_report(file):
         sweep_report(make_sweep().assign(status="failed").drop(columns="aupr"), ["aupr"])
     )
     assert "0 of 12 runs finished" in file.read_text("utf-8")
+
+
+def test_it_says_who_is_better_and_at_what_cost(file):
+    results = make_sweep()
+    results["cpu_seconds"] = results["method"].map({"hscvfnt": 2, "fcm": 8})
+    file.write_bytes(sweep_report(results, ["aupr"]))
+    (costs,) = data_of(file)["costs"]
+    assert (costs["mean"], costs["cpu_seconds"]) == ([0.31, 0.41], [2, 8])
+    assert all(f">{cell}</td>" in file.read_text("utf-8") for cell in ("+0.100", "2 of 2"))

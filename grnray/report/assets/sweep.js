@@ -60,7 +60,7 @@ function drawCost(chart, { name, setups, mean, cpu_seconds: seconds }) {
     y: mean,
     mode: setups.length > 12 ? "markers" : "markers+text",
     text: briefly(setups).map((setup) => plain(setup, 30)),
-    textposition: logs.map((log, n) => `${n % 2 ? "bottom" : "top"} ${log > middle ? "left" : "right"}`),
+    textposition: logs.map((log) => (log > middle ? "middle left" : "middle right")),
     cliponaxis: false,
     marker: { color: PALETTE[2], size: 10 },
     hovertext: setups.map((setup) => plain(setup)),
