@@ -17,11 +17,11 @@ from grnray.inputs.cells.constants import LEAST_CELLS, MOST_BATCHES, STEPS
 from grnray.inputs.cells.pool import CellData, pool_snapshots, pool_trajectory
 from grnray.inputs.cells.pseudotime import Trajectory, ticks
 from grnray.inputs.readers import columns, headings, traits
-from grnray.inputs.readers.design import assemble
+from grnray.inputs.readers.design import assemble, check_times
 from grnray.inputs.readers.numbers import NUMBER, TEXT
 from grnray.inputs.readers.sample_names import Label
 from grnray.inputs.readers.table import Table
-from grnray.inputs.readers.times import in_one_unit, unit_in
+from grnray.inputs.readers.times import Time, in_one_unit, unit_in
 from grnray.settings.data import DataSettings
 
 MOST_LINEAGES = 50
@@ -47,7 +47,7 @@ def is_guide(heading: str) -> bool:
 def _roles(sheet: Table, genes: Sequence[str]) -> list[str]:
     """The guides' genes are knockouts. A `perturbation` may be a drug, so it must name genes."""
     header, known = sheet[0].texts(), {gene.casefold() for gene in genes}
-    roles = [headings.role(heading) for heading in header]
+    roles = sheet.roles()
     for column in sorted(range(sheet.width), key=lambda n: " " not in headings.plain(header[n])):
         if is_guide(header[column]):
             named = {
@@ -113,63 +113,50 @@ def along_pseudotime(
     if sheet:
         time[_unassigned(sheet, roles)] = np.nan
         condition = _conditions(sheet, roles, settings, time)
-    codes, conditions = pd.factorize(np.array(condition, object), sort=True)
-    trajectory = Trajectory(time, weights, codes)
     data, notes = _with_batches(data, sheet, time)
-    pooled = pool_trajectory(data, trajectory, names, list(conditions))
+    pooled = _binned(data, time, weights, names, condition)
     return _finished(pooled, sheet, roles, settings.time_unit or "", f"{how}.", *notes)
+
+
+def _binned(
+    data: CellData, time: Array, weights: Array, lineages: list[str], condition: list[str]
+) -> Expression:
+    codes, conditions = pd.factorize(np.array(condition, object), sort=True)
+    return pool_trajectory(data, Trajectory(time, weights, codes), lineages, list(conditions))
 
 
 def at_times(data: CellData, sheet: Table, settings: DataSettings) -> Expression:
     """Cells that were caught at known times, from a sheet with a row for each."""
-    header = sheet[0].texts()
     roles = _roles(sheet, data.genes)
-    if (column := columns.find_time(sheet, roles, settings)) is None:
-        raise InputError(
-            f"Found no times among the columns of {sheet.name}: {some(header, 12)}. Name the one "
-            "in which each cell was sampled with --time-column, or a pseudotime with --pseudotime."
-        )
-    if headings.is_pseudotime(header[column]):
-        raise columns.undeclared_pseudotime(sheet.name, header[column])
-    given = columns.read_times(sheet[1:, column], np.zeros(len(sheet) - 1, int), settings)
-    given = columns.with_units(given, sheet[1:, roles.index("unit")]) if "unit" in roles else given
-    numbers, unit = in_one_unit(sheet.name, given, settings.time_unit or unit_in(header[column]))
+    column = columns.require_time(sheet, roles, settings)
+    if headings.is_pseudotime(heading := sheet[0, column].text()):
+        raise columns.undeclared_pseudotime(sheet.name, heading)
+    units, alike = columns.find_unit(sheet, roles, column), np.zeros(len(sheet) - 1, int)
+    given = columns.read_times(sheet[1:], column, units, alike, settings)
+    numbers, unit = in_one_unit(sheet.name, given, settings.time_unit or unit_in(heading))
     time = np.where(_unassigned(sheet, roles), np.nan, np.array(numbers, float))
-    timed, note = ~np.isnan(time), f"Took the times from {quote(header[column])}."
-    frame = pd.DataFrame({"condition": _conditions(sheet, roles, settings, time), "replicate": ""})
+    timed, condition = ~np.isnan(time), _conditions(sheet, roles, settings, time)
     data, notes = _with_batches(data, sheet, time)
     if len(np.unique(time[timed])) * LEAST_CELLS > timed.sum():  # each cell has a time of its own
-        codes, conditions = pd.factorize(frame["condition"], sort=True)
-        trajectory = Trajectory(time, np.ones((len(time), 1)), codes)
-        return _finished(
-            pool_trajectory(data, trajectory, ["cells"], [*conditions]),
-            sheet,
-            roles,
-            unit,
-            note,
-            *notes,
+        pooled = _binned(data, time, np.ones((len(time), 1)), ["cells"], condition)
+    else:
+        named = filter(None, [settings.replicate_column])
+        places = tuple(sheet.column(one, "--replicate-column") for one in named)
+        frame = {"condition": condition, "replicate": columns.join(sheet, places, timed)}
+        groups = pd.DataFrame(frame | {"time": time}).groupby([*frame, "time"])
+        labels = [Label(Time(at, unit), *rest) for *rest, at in groups.size().index]
+        names = [
+            " ".join(filter(None, [*rest, f"at {at:.12g}", unit]))
+            for *rest, at in groups.size().index
+        ]
+        design = assemble(sheet.name, names, labels, unit, ordered=False, merge=False)
+        check_times(sheet.name, design, "Order the cells by a pseudotime, with --pseudotime.")
+        pooled = pool_snapshots(
+            data, groups.ngroup().fillna(-1).to_numpy(int), names, design.series
         )
-    if settings.replicate_column:
-        place = headings.require(sheet, settings.replicate_column, "--replicate-column")
-        frame["replicate"] = columns.join(sheet, (place,), timed)
-    groups = frame.assign(time=time).groupby(["condition", "replicate", "time"])
-    first = groups.head(1).index[np.argsort(groups.ngroup()[groups.head(1).index])]
-    labels = [Label(given[cell], *frame.loc[cell]) for cell in first]
-    names = [
-        " ".join(filter(None, [*label[1:], f"at {time[cell]:.12g}", unit]))
-        for cell, label in zip(first, labels, strict=True)
-    ]
-    bare = settings.time_unit or unit_in(header[column])
-    design = assemble(sheet.name, names, labels, bare, ordered=False, merge=False)
-    if (longest := max((len(one.times) for one in design.series), default=0)) < 3:
-        raise InputError(
-            f"The cells of a condition were sampled at {longest} times at most, and at least 3 are "
-            "needed. Order them by a pseudotime instead, and name it with --pseudotime."
-        )
-    sample = groups.ngroup().fillna(-1).to_numpy(int)
-    pooled = pool_snapshots(data, sample, names, design.series)
-    pooled = replace(pooled, steady_states=tuple(design.steady_states))
-    return _finished(pooled, sheet, roles, unit, note, *notes, *design.notes)
+        pooled = replace(pooled, steady_states=tuple(design.steady_states))
+        notes += design.notes
+    return _finished(pooled, sheet, roles, unit, f"Took the times from {quote(heading)}.", *notes)
 
 
 def split_file(table: Table, settings: DataSettings) -> tuple[Table, Table | None]:
@@ -181,9 +168,9 @@ def split_file(table: Table, settings: DataSettings) -> tuple[Table, Table | Non
     ]
     lineage = lineage or [n for n, heading in enumerate(header) if is_lineage(heading)][:1]
     rest = [n for n in range(table.width) if n not in lineage]
-    kinds = table[1:].kinds
+    numeric = ~table.worded & (table[1:].kinds == NUMBER).any(0)
     times = [n for n in rest if headings.is_pseudotime(header[n])] or [
-        n for n in rest if (kinds[:, n] == NUMBER).sum() > (kinds[:, n] == TEXT).sum()
+        n for n in rest if numeric[n]
     ]
     ends = {headings.plain(header[n]).rpartition(" ")[2] for n in lineage}
     paired = [n for n in times if headings.plain(header[n]).rpartition(" ")[2] in ends]
@@ -227,9 +214,7 @@ def _weights(table: Table, weighted: bool) -> tuple[Array, list[str]]:
 
 def _conditions(sheet: Table, roles: list[str], settings: DataSettings, time: Array) -> list[str]:
     header, used = sheet[0].texts(), ~np.isnan(time)
-    named = [
-        headings.require(sheet, one, "--condition-column") for one in settings.condition_column
-    ]
+    named = [sheet.column(one, "--condition-column") for one in settings.condition_column]
     found = [
         n
         for n, heading in enumerate(header)

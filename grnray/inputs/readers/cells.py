@@ -39,11 +39,11 @@ class Cells(NamedTuple):
 
 def from_text(name: str, text: str, separators: str) -> Cells:
     """Split delimited text at whichever of the separators it uses."""
-    lines = io.StringIO(text, newline=None)
+    lines = io.StringIO(text)
     head = (line for line in lines if line.strip() and not line.startswith(("#", "!", "```")))
     try:
         separator, width = _find_separator(list(islice(head, 50)), separators)
-        limits.check_cells(name, text.count("\n") or text.count("\r"), width)
+        limits.check_cells(name, text.count("\n"), width)
         lines.seek(0)
         return _gather(name, _split(name, lines, separator, width))
     except csv.Error as error:

@@ -10,7 +10,7 @@ import pandas as pd
 from grnray.data.arrays import Array
 from grnray.data.wording import quote, some
 from grnray.errors import InputError
-from grnray.inputs.readers import headings, traits
+from grnray.inputs.readers import headings, limits, traits
 from grnray.inputs.readers.design import Design, assemble
 from grnray.inputs.readers.drafts import asking
 from grnray.inputs.readers.numbers import EMPTY, NUMBER, TEXT
@@ -59,15 +59,23 @@ def find_time(table: Table, roles: list[str], settings: DataSettings) -> int | N
     return None
 
 
+def require_time(sheet: Table, roles: list[str], settings: DataSettings) -> int:
+    if (time := find_time(sheet, roles, settings)) is None:
+        raise InputError(
+            f"Found no times among the columns of {sheet.name}: {some(sheet[0].texts(), 12)}. Name "
+            "the column with --time-column; it should hold times like 30, 30min or 1.5 h. "
+            + limits.IF_CELLS
+        )
+    return time
+
+
 def find_columns(table: Table, roles: list[str], time: int, settings: DataSettings) -> Columns:
     """Those that the user named, or else those whose headings and contents fit."""
     body = table[1:]
-    conditions = [
-        headings.require(table, name, "--condition-column") for name in settings.condition_column
-    ]
+    conditions = [table.column(name, "--condition-column") for name in settings.condition_column]
     replicates = []
     if settings.replicate_column:
-        replicates = [headings.require(table, settings.replicate_column, "--replicate-column")]
+        replicates = [table.column(settings.replicate_column, "--replicate-column")]
     free = [(n, role) for n, role in enumerate(roles) if n not in (time, *conditions, *replicates)]
 
     def spanning_time(role: str) -> list[int]:
@@ -76,13 +84,18 @@ def find_columns(table: Table, roles: list[str], time: int, settings: DataSettin
 
     conditions = conditions or _unlike(table, spanning_time("condition"))
     conditions = [n for n in conditions if _distinct(body, [n]) > 1] or conditions[:1]
-    units = [n for n, role in free if role == "unit" and unit_in(body[0, n].text())]
-    if time + 1 in units or any("[" in text for text in table[0, units].texts()):
-        units = [n for n in units if n == time + 1]  # in SDRF, a unit follows its value
     replicates = replicates or spanning_time("replicate")
-    return Columns(
-        time, tuple(conditions), tuple(replicates), next(iter(units), None), tuple(roles)
-    )
+    unit = find_unit(table, roles, time)
+    return Columns(time, tuple(conditions), tuple(replicates), unit, tuple(roles))
+
+
+def find_unit(table: Table, roles: list[str], time: int) -> int | None:
+    """The column with the units of the times. In SDRF, a unit follows its value."""
+    named = (n for n, role in enumerate(roles) if role == "unit")
+    units = [n for n in named if any(map(unit_in, table[1:, n].factorize()[1]))]
+    if time + 1 in units or any("[" in text for text in table[0, units].texts()):
+        units = [n for n in units if n == time + 1]
+    return next(iter(units), None)
 
 
 def _unlike(table: Table, columns: list[int]) -> list[int]:
@@ -141,18 +154,14 @@ def _add_condition(table: Table, columns: Columns, key: list[int], others: list[
         )
     for column in found.values():
         labels = body[:, column].factorize()[1]
-        if all(re.fullmatch(r"[A-Za-z]?\d+", one) for one in labels) and _count_up(labels):
+        numbers = {re.sub(r"^[A-Za-z]?0*", "", label) for label in labels}
+        if numbers == {str(n + 1) for n in range(len(numbers))}:
             raise InputError(
                 f"In {table.name}, {quote(table[0, column].text())} ({some(labels)}) may count "
                 "replicates or name conditions. Say which with --replicate-column or "
                 "--condition-column."
             )
     return replace(columns, conditions=(*columns.conditions, *found.values()))
-
-
-def _count_up(labels: list[str]) -> bool:
-    numbers = {int(re.sub(r"\D", "", label)) for label in labels}
-    return numbers == set(range(1, len(numbers) + 1))
 
 
 def describe(
@@ -163,9 +172,7 @@ def describe(
     if settings.cells is None and headings.is_pseudotime(header[columns.time]):
         raise undeclared_pseudotime(table.name, header[columns.time])
     series = group(body, [*columns.conditions, *columns.replicates])
-    times = read_times(body[:, columns.time], series, settings)
-    if columns.unit is not None:
-        times = with_units(times, body[:, columns.unit])
+    times = read_times(body, columns.time, columns.unit, series, settings)
     timed = np.array([time is not None for time in times])
     roles = list(columns.roles)
     conditions = traits.with_strains(join(table, columns.conditions, timed), table, roles)
@@ -187,11 +194,6 @@ def describe(
         design = assemble(table.name, samples, labels, unit, ordered=ordered, merge=merge)
     design = design._replace(**known_traits)
     return design.noted(f"Took {', '.join(found)}.")
-
-
-def with_units(times: list[Time | None], cells: Table) -> list[Time | None]:
-    units = (UNITS.get(text.casefold(), "") for text in cells.texts())
-    return [t and Time(t.value, t.unit or unit) for t, unit in zip(times, units, strict=True)]
 
 
 def undescribed(table: Table, samples: list[str]) -> Design:
@@ -228,22 +230,30 @@ def _holds_times(cells: Table, settings: DataSettings) -> bool:
     return 2 * (written + (kinds == NUMBER).sum()) > (kinds >= NUMBER).sum()
 
 
-def read_times(cells: Table, series: Array, settings: DataSettings) -> list[Time | None]:
+def read_times(
+    rows: Table, column: int, unit: int | None, series: Array, settings: DataSettings
+) -> list[Time | None]:
+    cells = rows[:, column]
     times: list[Time | None] = [None] * len(cells)
     numeric, written = (np.flatnonzero(cells.kinds == kind) for kind in (NUMBER, TEXT))
+    units = [""] * len(rows) if unit is None else rows[:, unit].texts()
     for row, value in zip(numeric, cells[numeric].numbers().tolist(), strict=True):
-        times[row] = Time(value)
+        times[row] = Time(value, UNITS.get(units[row].casefold(), ""))
     given = np.concatenate([written, numeric])
     texts = spell_out(cells[given].texts(), settings.times, series[given].tolist())
     for row, text in zip(written, texts, strict=False):
-        times[row] = parse_time(text)
+        times[row] = parse_time(f"{text} {units[row]}") or parse_time(text)
         if times[row] is None and headings.plain(text) not in _STEADY:
-            raise cells[row].error(
-                f"{quote(text)} is not a time. Write the time since the start, like 30, 30min "
-                "or 1.5 h, say what the word means with --set data.times=WORD=TIME, or leave the "
-                "cell empty for a steady state."
-            )
+            raise no_time(cells[row])
     return times
+
+
+def no_time(cell: Table) -> InputError:
+    return cell.error(
+        f"{quote(cell.text())} is not a time. Write the time since the start, like 30, 30min or "
+        "1.5 h, say what the word means with --set data.times=WORD=TIME, or leave the cell empty "
+        "for a steady state."
+    )
 
 
 def join(table: Table, columns: tuple[int, ...], timed: Array) -> list[str]:

@@ -19,6 +19,8 @@ from grnray.inputs.readers.table import Table
 from grnray.inputs.readers.times import Time, in_one_unit
 from grnray.settings.data import DataSettings
 
+MIN_TIMES = 3
+
 
 class Design(NamedTuple):
     """Samples are numbered by their place in `samples`."""
@@ -126,6 +128,24 @@ def from_names(cells: Table, labels: list[Label], settings: DataSettings, unit: 
     return design.noted(f"Took times from the sample names: {name} is time {time}{example}.")
 
 
+def check_times(name: str, design: Design, fix: str, fewest: int = MIN_TIMES) -> None:
+    if (longest := max((len(one.times) for one in design.series), default=0)) < fewest:
+        raise InputError(
+            f"{name} has too few time points: its longest series has {longest}, and at least "
+            f"{fewest} are needed. {fix} {' '.join(design.notes)}"
+        )
+
+
+def no_times(names: Table, settings: DataSettings) -> InputError:
+    cause = "don't fit the pattern" if settings.sample_names else "hold none, or no clear ones"
+    return InputError(
+        f"Found no times in {names.name}: its names ({some(names.texts(), 3)}) {cause}. Give a "
+        "sheet with the columns 'sample' and 'time' with --samples, name the column of times with "
+        "--time-column, or say where names hold the time with --sample-names, as in "
+        "'{condition}_{time}_{replicate}'. " + limits.IF_CELLS
+    )
+
+
 def distinct_names(cells: Table) -> list[str]:
     """Names that repeat are told apart by their places."""
     if len(set(names := cells.texts())) == len(names):
@@ -156,11 +176,9 @@ def _natural(name: str) -> list[str]:
 
 
 def _by_occurrence(times: list[float]) -> list[list[int]]:
-    parts, seen = defaultdict(list), Counter[float]()
-    for place, time in enumerate(times):
-        parts[seen[time]].append(place)
-        seen[time] += 1
-    return list(parts.values())
+    """Sorted times: the first of each, then the second of each, and so on."""
+    nth = np.arange(len(times)) - np.searchsorted(times, times)
+    return [np.flatnonzero(nth == n).tolist() for n in range(nth.max() + 1)]
 
 
 def _by_restart(times: list[float], named: bool) -> list[list[int]]:

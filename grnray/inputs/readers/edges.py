@@ -68,14 +68,10 @@ def read_edges(given: Any, numbers: str = "scores", known: Known | None = None) 
     """
     if isinstance(given, pd.DataFrame) and isinstance(given.columns, pd.RangeIndex):
         given = given.to_numpy(object).tolist()
-    loaded = gene_sets.from_scenic(source.load(given, "list of edges"))
-    if gene_sets.is_gmt(loaded):
-        edges = gene_sets.to_edges(loaded)
-    else:
-        edges = _from_table(trim(to_grid(loaded)), numbers, known)
-        names = edges["regulator"].unique()
-        if any(_REGULON.search(name) or ";" in name for name in names):
-            edges = _by_gene(edges)
+    loaded = gene_sets.as_list(source.load(given, "list of edges"))
+    edges = _from_table(trim(to_grid(loaded)), numbers, known)
+    if any(_REGULON.search(name) or ";" in name for name in edges["regulator"].unique()):
+        edges = _by_gene(edges)
     edges.attrs["notes"] = loaded.notes
     return edges
 
@@ -168,8 +164,7 @@ def _starts_with_genes(table: Table) -> bool:
 
 def _is_matrix(table: Table) -> bool:
     cornered = table[0, 0].kinds == EMPTY or table.has_short_header()
-    kinds = table[1:, 1:].kinds
-    if len(table) < 2 or (kinds[:, 0] == TEXT).sum() > (kinds[:, 0] == NUMBER).sum():
+    if len(table) < 2 or table[:, 1].worded:
         return False
     worded = (table[0, 1:].kinds == TEXT).any() and (table[1:, 0].kinds == TEXT).any()
     flags = np.isin(table[1:, 1].values, (-1, 0, 1)).all()  # not targets with numbers for names

@@ -27,14 +27,16 @@ def is_geo(loaded: Source) -> bool:
 
 def values(loaded: Source) -> Source:
     """The table alone. Its lines keep their numbers."""
-    text = _with_newlines(loaded.content)
+    text = loaded.content
     tables = [found for found in _TABLE.finditer(text) if found[1] != "platform"]
     if any(found[3] is not None for found in tables):
         raise InputError(f"{loaded.name} ends in the middle of its table. Download it again.")
+
+    def kept(start: int, end: int) -> Source:
+        return loaded._replace(content="\n" * text.count("\n", 0, start) + text[start:end])
+
     if not tables and (head := re.search(r'^"?ID_REF', text, re.M)):
-        return loaded._replace(
-            content="\n" * text.count("\n", 0, head.start()) + text[head.start() :]
-        )
+        return kept(head.start(), len(text))
     tables = [found for found in tables if found[2].count("\n") > 1]
     if not tables:
         raise InputError(
@@ -42,20 +44,14 @@ def values(loaded: Source) -> Source:
             "Give the series' supplementary table as the input, and this file with --samples."
         )
     if tables[0][1] != "sample":
-        return loaded._replace(
-            content="\n" * text.count("\n", 0, tables[0].start(2)) + tables[0][2]
-        )
+        return kept(*tables[0].span(2))
     limits.check_cells(loaded.name, tables[0][2].count("\n"), len(tables))
     columns = {}
     with source.decoding(loaded.name, "SOFT"):
         for found in tables:
             sample = text[text.rfind("\n^", 0, found.start()) + 1 : found.start()].split("\n")[0]
-            cells = pd.read_csv(
-                io.StringIO(found[2]),
-                sep="\t",
-                usecols=["ID_REF", "VALUE"],
-                dtype=str,
-                na_filter=False,
+            cells = pd.read_table(
+                io.StringIO(found[2]), dtype=str, na_filter=False, index_col=False
             )
             columns[sample.partition("=")[2].strip()] = cells.set_index("ID_REF")["VALUE"]
         return loaded._replace(content=pd.concat(columns, axis=1))
@@ -120,7 +116,7 @@ def _agree(column: pd.Series, labels: list[Label]) -> bool:
 def _describe(loaded: Source) -> dict[str, dict[str, str]]:
     """Each sample's title and characteristics, from any of the three kinds of file."""
     samples: dict[str, dict[str, str]] = defaultdict(dict)
-    text = _TABLE.sub("", _with_newlines(loaded.content))
+    text = _TABLE.sub("", loaded.content)
     lines = [(key.casefold(), rest.strip()) for key, rest in _LINE.findall(text)]
     cells = [[cell.strip(' "') for cell in rest.split("\t")] for _, rest in lines]
     current = next(
@@ -159,7 +155,3 @@ def _describe(loaded: Source) -> dict[str, dict[str, str]]:
 def _holds_times(column: pd.Series) -> bool:
     texts = spell_out(column.dropna().tolist(), clock=False)
     return 2 * sum(parse_time(text) is not None for text in texts) > len(texts)
-
-
-def _with_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -2,13 +2,9 @@
 
 import re
 import unicodedata
-from typing import TYPE_CHECKING
 
 from grnray.data.wording import quote, some
 from grnray.errors import InputError
-
-if TYPE_CHECKING:
-    from grnray.inputs.readers.table import Table
 
 _ID = r"( ?(ids?|names?|no|nr|num|number|label))?"
 _ROLES = {
@@ -70,11 +66,11 @@ def find(headings: list[str], name: str) -> int | None:
     return None
 
 
-def require(table: "Table", name: str, option: str) -> int:
+def among(headings: list[str], table: str, name: str, option: str, kind: str = "column") -> int:
     """The column that an option names."""
-    headings = table[0].texts()
     if (column := find(headings, name)) is None:
         raise InputError(
-            f"{table.name} has no column {quote(name)} for {option}. It has {some(headings, 12)}."
+            f"There is no {kind} {quote(name)} for {option}. {table} has "
+            f"{some(filter(None, headings), 30) or 'no such columns'}."
         )
     return column

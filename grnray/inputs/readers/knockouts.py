@@ -12,7 +12,7 @@ from grnray.data.wording import count, some
 from grnray.errors import InputError
 from grnray.inputs.readers import headings
 from grnray.inputs.readers.names import match
-from grnray.inputs.readers.numbers import NUMBER, TEXT
+from grnray.inputs.readers.numbers import NUMBER
 from grnray.inputs.readers.table import Table, open_table
 
 _MARK = re.compile(
@@ -40,7 +40,7 @@ def read_knockouts(
     header, body = table[0].texts(), table[1:]
     identifiers = identifiers or Identifiers(genes)
     places = np.array(match(identifiers.of_each(header), genes))
-    worded = (body.kinds == TEXT).sum(0) > (body.kinds == NUMBER).sum(0)
+    worded = table.worded
     measured = np.flatnonzero((places >= 0) & ~worded)
     if not (len(measured) and len(body)):
         raise InputError(

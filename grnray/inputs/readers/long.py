@@ -6,7 +6,7 @@ import pandas as pd
 from grnray.data.wording import some
 from grnray.errors import InputError
 from grnray.inputs.readers import columns, headings, limits, sheet
-from grnray.inputs.readers.design import Design, fold, from_names
+from grnray.inputs.readers.design import Design, fold, from_names, no_times
 from grnray.inputs.readers.drafts import asking
 from grnray.inputs.readers.numbers import EMPTY, NUMBER, TEXT
 from grnray.inputs.readers.sample_names import parse_names
@@ -76,32 +76,26 @@ def read_long(table: Table, samples: Table | None, settings: DataSettings, draft
     values = np.full((len(gene_rows), len(sample_rows)), np.nan)
     values[genes, sample_of] = body[:, value].levels(settings.decimal)
 
-    names, used = body[sample_rows, key[0]], list(range(len(sample_rows)))
+    cells, used = body[sample_rows, key[0]], list(range(len(sample_rows)))
+    names = cells.texts()
     if found:
         parts = (body[sample_rows, column].texts() for column in dict.fromkeys(key))
         joined = pd.Series([" ".join(one) for one in zip(*parts, strict=True)])
         again = joined.groupby(joined).cumcount()
-        labels = [f"{one} ({n + 1})" if n else one for one, n in zip(joined, again, strict=True)]
-        described = table[np.concatenate([[0], sample_rows + 1])]
+        names = [f"{one} ({n + 1})" if n else one for one, n in zip(joined, again, strict=True)]
+    with asking(Design(names, [], [])):
         if samples is not None:
-            used, design = sheet.corrected(samples, table.name, labels, settings)
+            used, design = sheet.join(samples, table.name, names, settings, drafted)
+        elif unclear:
+            raise unclear
+        elif found:
+            described = table[[0, *sample_rows + 1]]
+            design = columns.describe(described, found, names, settings, ordered=False)
         else:
-            with asking(Design(labels, [], [])):
-                if unclear:
-                    raise unclear
-                design = columns.describe(described, found, labels, settings, ordered=False)
-    elif samples is not None:
-        with asking(Design(names.texts(), [], [])):
-            used, design = sheet.join(samples, table.name, names.texts(), settings)
-    else:
-        with asking(Design(names.texts(), [], [])):
-            parsed = parse_names(names.texts(), settings.sample_names, settings.times)[0]
-            if not any(label.time for label in parsed):
-                raise InputError(
-                    f"Found no times in {table.name}, whose samples are {some(names.texts(), 3)}. "
-                    "Give a sample sheet with --samples, or use --time-column or --sample-names."
-                )
-        design = from_names(names, parsed, settings)
+            labels = parse_names(names, settings.sample_names, settings.times)[0]
+            if not any(label.time for label in labels):
+                raise no_times(cells, settings)
+            design = from_names(cells, labels, settings)
     note = f"The table is long, with genes and values in {some(table[0, [gene, value]].texts())}."
     return Matrix(
         body[gene_rows, gene], values[:, used], design.noted(note, *notes), table[0, value].text()
@@ -109,21 +103,19 @@ def read_long(table: Table, samples: Table | None, settings: DataSettings, draft
 
 
 def _roles(table: Table, settings: DataSettings) -> list[str]:
-    header = table[0].texts()
-    roles = [headings.role(heading) for heading in header]
-    if settings.sample_column and headings.find(header, settings.sample_column) is None:
+    roles = table.roles()
+    if settings.sample_column and headings.find(table[0].texts(), settings.sample_column) is None:
         settings = settings.model_copy(update={"sample_column": None})  # it is the sheet's
     for role in ("gene", "value", "sample"):
         if name := getattr(settings, f"{role}_column"):
             roles = ["" if one == role else one for one in roles]
-            roles[headings.require(table, name, f"--{role}-column")] = role
+            roles[table.column(name, f"--{role}-column")] = role
     return roles
 
 
 def _choose(table: Table, roles: list[str], taken: list[int], role: str) -> int:
     """The column that is headed as the genes or the values, or else the only one that fits."""
-    kinds = table[1:].kinds
-    worded = (kinds == TEXT).sum(0) > (kinds == NUMBER).sum(0)
+    worded = table.worded
     free = [n for n in range(table.width) if n not in taken and table[0, n].text()]
     found = [n for n in free if roles[n] == role]
     if role == "gene":

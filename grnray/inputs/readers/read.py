@@ -27,7 +27,7 @@ from grnray.inputs.readers import (
 )
 from grnray.inputs.readers.annotated import Annotated
 from grnray.inputs.readers.banners import join_header_rows
-from grnray.inputs.readers.design import Design
+from grnray.inputs.readers.design import MIN_TIMES, Design, check_times
 from grnray.inputs.readers.long import is_long, read_long
 from grnray.inputs.readers.numbers import TEXT
 from grnray.inputs.readers.settings import load_settings
@@ -38,8 +38,7 @@ from grnray.settings.data import DataSettings
 from grnray.storage.location import Source
 from grnray.storage.sheet import save_sheet
 
-MIN_TIMES = 3
-
+_REGROUP = "Add times or, if the samples were grouped wrongly, use --samples or --sample-names."
 _DATE = re.compile(r"\d\d?-(Mar|Sep|Oct|Dec)|(Mar|Sep|Oct|Dec)-\d\d|\d{4}-\d\d-\d\d( 00:00:00)?")
 
 
@@ -138,7 +137,7 @@ def _open(
     with drafts.asking(design):
         if series:
             geo.check_platforms(series, design.samples)
-        _check_times(found.name, design, fewest)
+        check_times(found.name, design, _REGROUP, fewest)
         if design.labels and (titled or (design.about and not sheet)):
             doubts.check(found.name, design)
     return found.name, matrix
@@ -238,16 +237,6 @@ def _finish(matrix: Matrix, settings: DataSettings) -> Expression:
         overexpressed=design.overexpressed,
         quantity=quantity,
     )
-
-
-def _check_times(name: str, design: Design, fewest: int) -> None:
-    longest = max((len(one.times) for one in design.series), default=0)
-    if longest < fewest:
-        raise InputError(
-            f"{name} has too few time points: its longest series has {longest}, and at least "
-            f"{fewest} are needed. Add times or, if the samples were grouped wrongly, use "
-            f"--samples, --sample-names or --condition-column. {' '.join(design.notes)}"
-        )
 
 
 def _merge_samples(values: Array, design: Design, rule: str) -> tuple[Array, Design]:

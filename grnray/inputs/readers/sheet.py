@@ -9,7 +9,7 @@ import numpy as np
 from grnray.data.expression import Series
 from grnray.data.wording import count, quote, some
 from grnray.errors import InputError
-from grnray.inputs.readers import columns, headings, limits, traits
+from grnray.inputs.readers import columns, headings, traits
 from grnray.inputs.readers.design import Design
 from grnray.inputs.readers.drafts import asking
 from grnray.inputs.readers.names import match
@@ -26,15 +26,24 @@ def find_samples(sheet: Table, names: list[str], settings: DataSettings) -> tupl
     header = sheet[0].texts()
     candidates = sorted(range(sheet.width), key=lambda n: headings.role(header[n]) != "sample")
     if settings.sample_column and headings.find(header, settings.sample_column) is not None:
-        candidates = [headings.require(sheet, settings.sample_column, "--sample-column")]
+        candidates = [sheet.column(settings.sample_column, "--sample-column")]
     matches = ((n, _match(sheet[1:, n].texts(), names)) for n in candidates)
     return max(matches, key=lambda one: len(set(one[1]) - {-1}))
 
 
+def count_listed(sheet: Table, names: list[str], settings: DataSettings) -> int:
+    return len(set(find_samples(sheet, names, settings)[1]) - {-1})
+
+
 def join(
-    sheet: Table, name: str, names: list[str], settings: DataSettings
+    sheet: Table, name: str, names: list[str], settings: DataSettings, drafted: bool
 ) -> tuple[list[int], Design]:
-    """The places in `names` of the samples that the sheet lists, and their design."""
+    """The places in `names` of the samples that the sheet lists, and their design.
+
+    A `drafted` sheet replaces the table's own columns, which the options may name.
+    """
+    idle = {"time_column": None, "replicate_column": None, "condition_column": ()}
+    settings = settings.model_copy(update=idle if drafted else {})
     column, places = find_samples(sheet, names, settings)
     listed = sheet[1:, column].texts()
     rows = sorted((row for row in range(len(places)) if places[row] >= 0), key=places.__getitem__)
@@ -55,32 +64,19 @@ def join(
         notes.append(f"Set aside what {sheet.name} doesn't list: {some(unlisted)}.")
     sheet = sheet[[0, *(row + 1 for row in rows)]]
     samples = [names[places[row]] for row in rows]
+    firsts = [0, *np.unique([places[row] for row in rows], return_index=True)[1] + 1]
     plain = [headings.plain(heading).replace(" ", "") for heading in sheet[0].texts()]
     if {"prevcol", "delt"} <= set(plain) and not settings.time_column:
-        design = _from_links(
-            sheet[1:, plain.index("prevcol")], sheet[1:, plain.index("delt")], samples
-        )
-        once = sheet[[0, *(samples.index(sample) + 1 for sample in design.samples)]]
-        roles = [headings.role(heading) for heading in sheet[0].texts()]
-        design = design._replace(**traits.read_traits(once, roles))
+        previous, steps = (sheet[1:, plain.index(one)] for one in ("prevcol", "delt"))
+        design = _from_links(previous, steps, samples)
+        design = design._replace(**traits.read_traits(sheet[firsts], sheet.roles()))
     else:
-        firsts = [0, *np.unique([places[row] for row in rows], return_index=True)[1] + 1]
         others = [n for n in range(sheet.width) if n != column] or [column]
         blank = columns.undescribed(sheet[firsts][:, others], [names[n] for n in used])
         with asking(blank):
-            design = _from_times(
-                _by_sample(sheet, column, samples, settings)[firsts], blank.samples, settings
-            )
-        design = design._replace(about=blank.about)
+            once = _by_sample(sheet, column, samples, settings)[firsts]
+            design = _from_times(once, blank.samples, settings)._replace(about=blank.about)
     return used, design.noted(f"Joined {sheet.name} by sample name.", *notes)
-
-
-def corrected(
-    sheet: Table, name: str, names: list[str], settings: DataSettings
-) -> tuple[list[int], Design]:
-    """`join` for a sheet that replaces the table's own columns, which the options may name."""
-    idle = {"time_column": None, "replicate_column": None, "condition_column": ()}
-    return join(sheet, name, names, settings.model_copy(update=idle))
 
 
 def _match(listed: list[str], names: list[str]) -> list[int]:
@@ -124,15 +120,10 @@ def _by_sample(sheet: Table, column: int, samples: list[str], settings: DataSett
 
 
 def _from_times(sheet: Table, samples: list[str], settings: DataSettings) -> Design:
-    header = sheet[0].texts()
-    roles = [headings.role(heading) for heading in header]
-    if (time := columns.find_time(sheet, roles, settings)) is None:
-        raise InputError(
-            f"Found no times among the columns of {sheet.name}: {some(header, 12)}. Name the "
-            "column with --time-column; it should hold times like 30, 30min or 1.5 h. "
-            + limits.IF_CELLS
-        )
-    found = columns.find_columns(sheet, roles, time, settings)
+    header, roles = sheet[0].texts(), sheet.roles()
+    found = columns.find_columns(
+        sheet, roles, columns.require_time(sheet, roles, settings), settings
+    )
     others = [
         n for n in range(sheet.width) if n not in (0, *found.all) and header[n] != headings.PLATFORM
     ]

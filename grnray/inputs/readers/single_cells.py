@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from grnray.data.expression import Expression
-from grnray.data.wording import count, quote, some
+from grnray.data.wording import count, some
 from grnray.errors import InputError
 from grnray.inputs.cells.pool import CellData
 from grnray.inputs.readers import cell_design, cell_matrix, headings, limits, source, views
 from grnray.inputs.readers.annotated import Annotated
 from grnray.inputs.readers.numbers import NUMBER
-from grnray.inputs.readers.sheet import find_samples
+from grnray.inputs.readers.sheet import count_listed, find_samples
 from grnray.inputs.readers.table import Table, to_grid, trim
 from grnray.settings.data import DataSettings
 from grnray.storage.location import Location
@@ -58,7 +58,8 @@ def read_cells(
             raise InputError("--lineage goes with --pseudotime. Name that too.")
         return cell_design.at_times(data, sheet, settings)
     if given is None:
-        times, lineage = _columns(sheet, wanted, "--pseudotime", "file or column"), None
+        places = [sheet.column(one, "--pseudotime", "file or column") for one in wanted]
+        times, lineage = sheet[:, places], None
     else:
         given = _aligned(given, values.name, cells, settings)
         times, lineage = cell_design.split_file(given, settings)
@@ -67,7 +68,7 @@ def read_cells(
     elif settings.lineage and not (
         given and headings.find(given[0].texts(), settings.lineage[0]) is not None
     ):
-        lineage = _columns(sheet, settings.lineage, "--lineage", "column")
+        lineage = sheet[:, [sheet.column(one, "--lineage") for one in settings.lineage]]
     elif lineage is None and times.width == 1:
         found = [n for n, heading in enumerate(sheet[0].texts()) if cell_design.is_lineage(heading)]
         lineage = sheet[:, found[:1]] if found else None
@@ -104,7 +105,7 @@ def _from_table(
 
     def fit(way: str) -> int:
         if listing is not None:
-            return len(set(find_samples(listing, ways[way][1:, 0].texts(), settings)[1]) - {-1})
+            return count_listed(listing, ways[way][1:, 0].texts(), settings)
         header = ways[way][0].texts()
         named = [*wanted, *filter(None, [settings.time_column])]
         return sum(one in named or headings.role(one) in ("time", "cell") for one in header)
@@ -166,17 +167,6 @@ def _weights(data: Annotated, key: str) -> Table | None:
         [*one] for one in options if one is not None and len(one) == frame.shape[1]
     )
     return to_grid(source.Source(f"obsm of {data.name}", frame), "point")
-
-
-def _columns(sheet: Table, names: Sequence[str], option: str, kind: str) -> Table:
-    header = sheet[0].texts()
-    places = [headings.find(header, name) for name in names]
-    if None in places:
-        raise InputError(
-            f"There is no {kind} {quote(names[places.index(None)])} for {option}. {sheet.name} has "
-            f"the columns {some(filter(None, header), 30) or 'of genes only'}."
-        )
-    return sheet[:, places]
 
 
 def _aligned(table: Table, name: str, cells: list[str], settings: DataSettings) -> Table:

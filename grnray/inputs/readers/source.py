@@ -101,7 +101,7 @@ def load(source: Any, what: str, encoding: str | None = None) -> Source:
         guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=allowed)
         if (used := guess["encoding"]) is None:
             raise InputError(f"{name} is not a table. Save it as {_FORMATS}.")
-        text = content.decode(used)
+        text = io.TextIOWrapper(io.BytesIO(content), used).read()  # with any line ends
     if used.lower().startswith("utf") or text.isascii():
         return Source(name, text)
     note = f"{name} is not Unicode, and was read as {used}. If names look wrong, save it as UTF-8."

@@ -69,6 +69,19 @@ class Table:
         """True past the end of a short row."""
         return self.index == len(self.store.text) - 1
 
+    @property
+    def worded(self) -> Array:
+        """[column]: whether it has more words than numbers below the header."""
+        kinds = self[1:].kinds
+        return (kinds == TEXT).sum(0) > (kinds == NUMBER).sum(0)
+
+    def roles(self) -> list[str]:
+        """[column]: what its heading says."""
+        return [headings.role(heading) for heading in self[0].texts()]
+
+    def column(self, name: str, option: str, kind: str = "column") -> int:
+        return headings.among(self[0].texts(), self.name, name, option, kind)
+
     def transposed(self) -> Self:
         return replace(self, index=self.index.T)
 

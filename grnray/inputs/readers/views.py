@@ -5,6 +5,7 @@ by what the file gives each gene: a `row` or a `column`.
 """
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,7 @@ _COVARIATE = re.compile(
     r"(?P<maybe_gene>od|rin|rqn|ph|temp|age|sex|moi|(?P<label>id|no|nr|number))"
 )
 _TALLIES = {
-    *("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"),
+    *("no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"),
     *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
 }
 """Rows in which HTSeq and STAR count the reads that belong to no gene."""
@@ -60,7 +61,7 @@ def find_views(table: Table, settings: DataSettings) -> dict[str, Table]:
     if settings.layout != "genes-in-columns":
         genes = _name_column(table, "gene")
         if settings.gene_column:
-            genes = headings.require(table, settings.gene_column, "--gene-column")
+            genes = table.column(settings.gene_column, "--gene-column")
         views["row"] = _first(table, genes).transposed()
     if settings.layout != "genes-in-rows" and not settings.gene_column:
         named = settings.sample_column and headings.find(table[0].texts(), settings.sample_column)
@@ -80,8 +81,7 @@ def sample_rows(view: Table) -> Array:
 
 def find_roles(view: Table, way: str) -> list[str]:
     """Roles by heading, but none for a gene that is called `rep`, `T` or `start`."""
-    described = view[0, : _LEADING_ROWS + 1] if way == "row" else view[0]
-    roles = [headings.role(heading) for heading in described.texts()]
+    roles = (view[:1, : _LEADING_ROWS + 1] if way == "row" else view).roles()
     for column, role in enumerate(roles):
         if not column or role not in (*_DESCRIBING[1:], "maybe_time"):
             continue
@@ -130,19 +130,24 @@ def _decimals(cells: Table) -> int:
 def find_labels(view: Table, roles: list[str], way: str) -> set[int]:
     """The columns that are no genes."""
     worded = _only_words(view)
-    worded[0] = way == "row" or _mostly_words(view[:, :1])[0] or not view[0, 0].text()
+    worded[0] = way == "row" or view[:, 0].worded or not view[0, 0].text()
     if way == "row":
         worded[_LEADING_ROWS + 1 :] = False
     described = (n for n, role in enumerate(roles) if role in _DESCRIBING)
     return {*described, *np.flatnonzero(worded).tolist()}
 
 
-def to_matrix(view: Table, labels: set[int], design: Design, decimal: str, way: str) -> Matrix:
-    """The values of a view whose rows are the design's samples."""
+def to_matrix(
+    view: Table, way: str, design: Design, decimal: str, labels: set[int], used: Sequence[int] = ()
+) -> Matrix:
+    """The values of a view whose rows are the design's samples. Some labels were `used` for it."""
     names, filled = view[0].texts(), (view[1:].kinds == NUMBER).any(0)
+    if unused := [names[n] for n in sorted(labels - {0, *used}) if names[n]]:
+        design = design.noted(f"Set aside as not genes: {some(unused, 10)}.")
+    design = design.noted(f"The table has a {way} for each gene.")
     genes = [n for n in range(view.width) if n not in labels and (names[n] or filled[n])]
-    if tallies := [names[n] for n in genes if names[n] in _TALLIES]:
-        genes = [n for n in genes if names[n] not in _TALLIES]
+    if tallies := [names[n] for n in genes if names[n].lstrip("_") in _TALLIES]:
+        genes = [n for n in genes if names[n] not in tallies]
         design = design.noted(f"Set aside the reads that belong to no gene: {some(tallies)}.")
     limits.check_shape(view.name, len(genes), len(view) - 1)
     if nameless := [n for n in genes if not names[n]]:
@@ -176,22 +181,17 @@ def _only_words(table: Table) -> Array:
     return (kinds == TEXT).any(0) & ~(kinds == NUMBER).any(0)
 
 
-def _mostly_words(table: Table) -> Array:
-    kinds = table[1:].kinds
-    return (kinds == TEXT).sum(0) > (kinds == NUMBER).sum(0)
-
-
 def _first(table: Table, column: int) -> Table:
     return table[:, [column, *(n for n in range(table.width) if n != column)]] if column else table
 
 
 def _name_column(table: Table, role: str) -> int:
     """The first column if it holds distinct names, else one headed as such, else one of words."""
-    worded = np.flatnonzero(_mostly_words(table)).tolist()
+    worded = np.flatnonzero(table.worded).tolist()
     if 0 in worded and len(table[1:, 0].factorize()[1]) == len(table) - 1:
         return 0
     header = table[0].texts()
-    titled = [n for n, heading in enumerate(header) if headings.role(heading) == role]
+    titled = [n for n, one in enumerate(table.roles()) if one == role]
     titled = [n for n in titled if n in worded or not (table[1:, n].values % 1 > 0).any()]
     if not titled and (not header[0] or headings.role(header[0])):
         return 0
@@ -203,4 +203,4 @@ def _without_row_numbers(table: Table) -> Table:
     if table[0, 0].text() or (table[1:, 0].values % 1 != 0).any():
         return table
     role = headings.role(table[0, 1].text())
-    return table[:, 1:] if _mostly_words(table[:, 1:2])[0] or role else table
+    return table[:, 1:] if table[:, 1].worded or role else table

@@ -5,10 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from grnray.data.wording import count, quote, some
-from grnray.errors import InputError
+from grnray.data.wording import count, some
 from grnray.inputs.readers import columns, headings, limits, sheet
-from grnray.inputs.readers.design import Design, distinct_names, from_names
+from grnray.inputs.readers.design import Design, distinct_names, from_names, no_times
 from grnray.inputs.readers.drafts import UnclearDesign, asking
 from grnray.inputs.readers.numbers import NUMBER
 from grnray.inputs.readers.sample_names import parse_names
@@ -32,17 +31,15 @@ def read_wide(table: Table, samples: Table | None, settings: DataSettings, draft
     """
     views = find_views(table, settings)
     if samples is not None:
-        found = None
         with suppress(UnclearDesign):
-            found = _with_times(views, settings, samples) if drafted else None
-        way, matrix = found or _with_sheet(views, samples, settings, drafted)
-    elif found := None if settings.sample_names else _with_times(views, settings):
-        way, matrix = found
-    else:
-        if settings.time_column:
-            headings.require(table, settings.time_column, "--time-column")
-        way, matrix = _with_names(views, settings)
-    return matrix._replace(design=matrix.design.noted(f"The table has a {way} for each gene."))
+            if drafted and (matrix := _with_times(views, settings, samples)):
+                return matrix
+        return _with_sheet(views, samples, settings, drafted)
+    if not settings.sample_names and (matrix := _with_times(views, settings)):
+        return matrix
+    if settings.time_column:
+        table.column(settings.time_column, "--time-column")
+    return _with_names(views, settings)
 
 
 def _unread(view: Table) -> Design:
@@ -52,28 +49,23 @@ def _unread(view: Table) -> Design:
 
 def _with_sheet(
     views: dict[str, Table], samples: Table, settings: DataSettings, drafted: bool
-) -> tuple[str, Matrix]:
-    def names_in(view: Table) -> list[str]:
-        return _unread(view).samples if drafted else view[sample_rows(view), 0].texts()
-
-    def matched(way: str) -> int:
-        return len(set(sheet.find_samples(samples, names_in(views[way]), settings)[1]) - {-1})
-
-    way = max(views, key=matched)
-    view, rows, names = views[way], sample_rows(views[way]), names_in(views[way])
-    with asking(Design(names, [], [])):
-        used, design = (sheet.corrected if drafted else sheet.join)(
-            samples, view.name, names, settings
-        )
+) -> Matrix:
+    names = {
+        way: _unread(view).samples if drafted else view[sample_rows(view), 0].texts()
+        for way, view in views.items()
+    }
+    way = max(views, key=lambda way: sheet.count_listed(samples, names[way], settings))
+    view, rows = views[way], sample_rows(views[way])
+    with asking(Design(names[way], [], [])):
+        used, design = sheet.join(samples, view.name, names[way], settings, drafted)
     if not drafted:
-        view[rows, 0][np.isin(names, design.samples)].check_unique("sample", "Rename one.")
-    view = view[[0, *rows[used]]]
-    return way, _by_name(view, way, design, settings)
+        view[rows, 0][np.isin(names[way], design.samples)].check_unique("sample", "Rename one.")
+    return _by_name(view[[0, *rows[used]]], way, design, settings)
 
 
 def _with_times(
     views: dict[str, Table], settings: DataSettings, draft: Table | None = None
-) -> tuple[str, Matrix] | None:
+) -> Matrix | None:
     for way, view in reversed(views.items()):
         roles = find_roles(view, way)
         with asking(partial(_unread, view)):
@@ -96,18 +88,17 @@ def _with_times(
                 view[row, time].place().split(", ")[way == "row"] for row in range(1, len(view))
             ]
         if draft is not None:
-            used, design = sheet.corrected(draft, view.name, names, settings)
+            used, design = sheet.join(draft, view.name, names, settings, drafted=True)
             view = view[[0, *np.add(used, 1)]]
         else:
             with asking(columns.undescribed(view[:, sorted(labels)], names)):
                 found = columns.tell_apart(view, found, others, settings)
                 design = columns.describe(view, found, names, settings, ordered=True)
-        design = _set_aside(view, labels - {0, *found.all}, design)
-        return way, to_matrix(view, labels, design, settings.decimal, way)
+        return to_matrix(view, way, design, settings.decimal, labels, found.all)
     return None
 
 
-def _with_names(views: dict[str, Table], settings: DataSettings) -> tuple[str, Matrix]:
+def _with_names(views: dict[str, Table], settings: DataSettings) -> Matrix:
     reading = None
     for way, view in views.items():
         corner = headings.role(view[0, 0].text())
@@ -125,11 +116,11 @@ def _with_names(views: dict[str, Table], settings: DataSettings) -> tuple[str, M
             if vouched:
                 break
     if reading is None:
-        corner = headings.role(views.get("column", view)[0, 0].text())
-        with asking(
-            _unread(views.get("column", view) if corner == "sample" else next(iter(views.values())))
-        ):
-            raise _no_times(next(iter(views.values())), settings)
+        first, last = next(iter(views.values())), views.get("column", view)
+        with asking(_unread(last if last[:, :1].roles()[0] == "sample" else first)):
+            if first[:, :1].roles()[0] == "time" and first.width > 1 and not settings.sample_names:
+                raise columns.no_time(first[0, 1])
+            raise no_times(first[1:, 0], settings)
     way, rows, labels = reading
     view, timed = views[way], np.array([label.time is not None for label in labels])
     unused = view[np.setdiff1d(range(1, len(view)), rows[timed]), 0].texts()
@@ -142,20 +133,13 @@ def _with_names(views: dict[str, Table], settings: DataSettings) -> tuple[str, M
             f"Set aside {count(len(unused), 'column' if way == 'row' else 'row')} without a time: "
             f"{some(unused)}. A sample sheet can list samples as steady states."
         )
-    return way, _by_name(view, way, design, settings)
+    return _by_name(view, way, design, settings)
 
 
 def _by_name(view: Table, way: str, design: Design, settings: DataSettings) -> Matrix:
     """The values of a view whose first column names the design's samples."""
     labels = find_labels(view, find_roles(view, way), way)
-    return to_matrix(
-        view, labels | {0}, _set_aside(view, labels - {0}, design), settings.decimal, way
-    )
-
-
-def _set_aside(view: Table, labels: set[int], design: Design) -> Design:
-    unused = [name for name in view[0, sorted(labels)].texts() if name]
-    return design.noted(f"Set aside as not genes: {some(unused, 10)}.") if unused else design
+    return to_matrix(view, way, design, settings.decimal, labels | {0})
 
 
 def _like_values(corner: Table, names: Table) -> bool:
@@ -170,23 +154,3 @@ def _like_values(corner: Table, names: Table) -> bool:
     steps = np.diff(values)
     orderly = (steps >= 0).all() or (steps <= 0).all() or len(set(values)) <= len(values) / 2
     return bool(not orderly or (values.min() != 0 and (values.round(2) != values).any()))
-
-
-def _no_times(view: Table, settings: DataSettings) -> InputError:
-    names = some(view[1:, 0].texts(), 3)
-    if settings.sample_names:
-        return InputError(
-            f"No sample name in {view.name} fits --sample-names {quote(settings.sample_names)}. "
-            f"The names are {names}."
-        )
-    if headings.role(corner := view[0, 0].text()) == "time" and view.width > 1:
-        return view[0, 1].error(
-            f"{quote(view[0, 1].text())} under {quote(corner)} is not a time. Write the time since "
-            "the start, like 30, 30min or 1.5 h."
-        )
-    return InputError(
-        f"Found no times in {view.name}: it has no time column or row, and its header ({names}) "
-        "holds none, or no clear ones. Give a sheet with the columns 'sample' and 'time' with "
-        "--samples, name the column of times with --time-column, or say where names hold the "
-        "time with --sample-names, as in '{condition}_{time}_{replicate}'. " + limits.IF_CELLS
-    )
