@@ -6,7 +6,7 @@ import numpy as np
 
 from grnray.inputs.readers import headings
 from grnray.inputs.readers.numbers import EMPTY, NUMBER, TEXT
-from grnray.inputs.readers.sample_names import parse_names
+from grnray.inputs.readers.sample_names import hold_times
 from grnray.inputs.readers.table import Table
 
 _DEPTH = 12
@@ -32,15 +32,16 @@ def join_header_rows(table: Table) -> Table:
     for row, own in enumerate(filled[rows][:-1]):
         index[row, 1:] = index[row, 1:][np.maximum.accumulate(np.arange(len(own)) * own)]
     spread = replace(table, index=index)
-    if any("time" in headings.role(firsts[n]) for n in rows):
+    if timed := [n for n in rows if "time" in headings.role(firsts[n])]:
         below = [n for n in range(rows[-1] + 1, len(table)) if n >= body or filled[n].any()]
-        if (spread.kinds != table[rows].kinds).any() and not _has_genes_across(spread):
+        across = hold_times(spread[rows.index(timed[0]), 1:].texts())  # or it heads a column
+        if across and (spread.kinds != table[rows].kinds).any():
             return replace(table, index=np.vstack([index, table.index[below]]))
         return table
     parts = zip(*(spread[n].texts() for n in range(len(rows))), strict=True)
     names = ["_".join(filter(None, part)) for part in parts]
     names[0] = next((text for text in reversed(firsts[:body]) if headings.role(text)), "")
-    if not any(label.time for label in parse_names(names[1:])[0]):
+    if not hold_times(names[1:]):
         return table
     joined = table[[rows[-1], *range(body, len(table))]].with_header_texts(names)
     return joined.noted(f"Joined {len(rows)} rows of headings into names like {names[-1]!r}.")
@@ -63,11 +64,4 @@ def _names_are_above(header: Table, values: Table) -> bool:
     rows = [measured[n].texts() for n in range(len(header))]
     if sum(len(set(row) - {""}) > 1 for row in rows) < 2:
         return False
-    alone = (row for row in rows if len(set(row) - {""}) == len(row))
-    return not any(any(label.time for label in parse_names(row)[0]) for row in alone)
-
-
-def _has_genes_across(header: Table) -> bool:
-    """Whether `time` heads a column, beside genes, and not a row."""
-    row = next(n for n, text in enumerate(header[:, 0].texts()) if "time" in headings.role(text))
-    return not any(label.time for label in parse_names(header[row, 1:].texts())[0])
+    return not any(hold_times(row) for row in rows if len(set(row) - {""}) == len(row))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,12 +15,13 @@ from grnray.inputs.readers import headings, limits, traits
 from grnray.inputs.readers.design import Design, assemble
 from grnray.inputs.readers.drafts import asking
 from grnray.inputs.readers.numbers import EMPTY, NUMBER, TEXT
-from grnray.inputs.readers.sample_names import Label, replicate_in
+from grnray.inputs.readers.sample_names import Label, parse_names, replicate_in
 from grnray.inputs.readers.table import Table
 from grnray.inputs.readers.times import UNITS, Time, parse_time, spell_out, unit_in
 from grnray.settings.data import DataSettings
 
 _STEADY = ("steady", "steady state", "ss")
+_COUNTER = re.compile(r"[\d\W_]|(?<![a-z])(?:[a-z]|[ivx]+|dye.?swap\w*)(?![a-z])", re.I)
 
 
 @dataclass(frozen=True)
@@ -178,6 +180,11 @@ def describe(
     conditions = traits.with_strains(join(table, columns.conditions, timed), table, roles)
     replicates = join(table, columns.replicates, timed)
     labels = [Label(*one) for one in zip(times, conditions, replicates, strict=True)]
+    if not settings.condition_column:
+        for n, role in enumerate(roles):
+            if n not in columns.all and (role == "condition" or header[n] == "title"):
+                labels = _with_conditions(labels, body[:, n].texts(), stated=bool(role))
+        labels = labels if columns.conditions else _with_conditions(labels, samples, stated=False)
     if not columns.replicates:
         pairs = zip(labels, samples, strict=True)
         named = [label._replace(replicate=replicate_in(sample)) for label, sample in pairs]
@@ -192,8 +199,27 @@ def describe(
     known_traits = traits.read_traits(table, roles)
     with asking(Design(samples, [], [], labels=tuple(labels), **known_traits)):
         design = assemble(table.name, samples, labels, unit, ordered=ordered, merge=merge)
-    design = design._replace(**known_traits)
+    aged = headings.plain(header[columns.time]) == "age" and not settings.time_column
+    design = design._replace(guessed=aged, **known_traits)  # ages may be those of donors
     return design.noted(f"Took {', '.join(found)}.")
+
+
+def _with_conditions(labels: list[Label], texts: list[str], stated: bool) -> list[Label]:
+    """Texts such as `ko_2h` may tell apart samples that would else pass for replicates.
+
+    Unless they are `stated` to be conditions, they must differ in more than numbers and letters.
+    """
+    with suppress(InputError):
+        read = parse_names(texts)[0] if len(set(labels)) < len(labels) else []
+        kinds = [one.condition if stated else _COUNTER.sub("", one.condition) for one in read]
+        agree = {(own.time, one.time) for own, one in zip(labels, read, strict=False) if one.time}
+        finer = len(set(zip(labels, kinds, strict=False))) > len(set(labels))
+        if finer and 1 < len(agree) == len(dict(agree)) and 2 * len(set(kinds)) < len(labels):
+            pairs = zip(labels, read, strict=True)
+            words = (f"{own.condition}_{one.condition}".split("_") for own, one in pairs)
+            names = ("_".join(dict.fromkeys(filter(None, one))) for one in words)
+            return [own._replace(condition=one) for own, one in zip(labels, names, strict=True)]
+    return labels
 
 
 def undescribed(table: Table, samples: list[str]) -> Design:
@@ -258,7 +284,8 @@ def no_time(cell: Table) -> InputError:
 
 def join(table: Table, columns: tuple[int, ...], timed: Array) -> list[str]:
     for column in columns:
-        if (blank := (table[1:, column].kinds == EMPTY) & timed).any():
+        blank = (table[1:, column].kinds == EMPTY) & timed
+        if blank.any() and not table[0, column].text().startswith("Factor"):  # a control's dose
             raise table[1:, column][blank].error(
                 f"this sample has no {quote(table[0, column].text())}. Fill in every row."
             )
@@ -267,4 +294,4 @@ def join(table: Table, columns: tuple[int, ...], timed: Array) -> list[str]:
         names = np.array(table[0, list(columns)].texts())
         return ["_".join(names[row == 1]) or "none" for row in flags]
     texts = [table[1:, column].texts() for column in columns]
-    return ["_".join(column[row] for column in texts) for row in range(len(timed))]
+    return ["_".join(filter(None, (one[row] for one in texts))) for row in range(len(timed))]

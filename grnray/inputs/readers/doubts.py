@@ -12,6 +12,8 @@ from grnray.errors import InputError
 from grnray.inputs.readers.design import Design
 from grnray.inputs.readers.times import MARKED
 
+_MEASURES = r"[pnuµμm][Mgl]|Gy|°?C|%|ppm|mm|cm|cells?"
+
 
 def check(name: str, design: Design) -> None:
     if doubt := next(_doubts(design), None):
@@ -49,7 +51,7 @@ def _leftovers(design: Design, texts: list[str]) -> Iterator[str]:
 
 
 def _spellings(design: Design, texts: list[str]) -> Iterator[str]:
-    """A minus may be a dash, and a leading zero may stand for a decimal point."""
+    """A minus may be a dash, a leading zero a decimal point, and the number no time at all."""
     for one in design.series:
         listed = [time for _, time in sorted(zip(one.samples, one.times, strict=True))]
         if listed[0] > one.times[0] < 0 and (0 not in listed or listed == sorted(listed, key=abs)):
@@ -57,8 +59,18 @@ def _spellings(design: Design, texts: list[str]) -> Iterator[str]:
     written: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
     for text, (time, condition, _) in zip(texts, design.labels, strict=True):
         if time and time.value > 0 and time.value % 1 == 0:
-            found = re.findall(rf"(?<![\d.])0*{time.value:.0f}(?!\.?\d)", text)
-            written[condition, time.unit] += [(one, text) for one in sorted(found, key=len)[:1]]
+            spelt = re.findall(rf"(?<![\d.])0*{time.value:.0f}(?!\.?\d)", text)
+            written[condition, time.unit] += [(one, text) for one in sorted(spelt, key=len)[:1]]
+    if not design.time_unit:
+        timed = [
+            (text, one.time) for text, one in zip(texts, design.labels, strict=True) if one.time
+        ]
+        after = [
+            re.search(rf"(?<![\d.])0*{time.value:g} ?({_MEASURES})(?![a-zA-Z])", text)
+            for text, time in timed
+        ]
+        if 2 * len(found := [*filter(None, after)]) > len(after):
+            yield f"{quote(found[-1][0])} is a dose, a temperature or a size, and no time"
     for alike in written.values():
         for digits, text in alike:
             if digits[0] == "0" and any(len(other) < len(digits) for other, _ in alike):
@@ -74,12 +86,16 @@ def _grid(design: Design, marked: bool) -> Iterator[str]:
     times = sorted(set().union(*by_condition.values()))
     if not marked and len(names) > 2 and all(re.fullmatch(r"[\d.]+", name) for name in names):
         yield f"the conditions {some(names)} are numbers, and may be the times"
-    bare = not (marked or design.time_unit or 0 in times)
+    days = [one for one in names if re.search(r"(?<![^\W_])d(ay)?[ _]?[12]$", one, re.I)]
+    if len({one[-1] for one in days}) > 1:
+        yield f"the conditions {some(days)} may be donors, or days of one course"
+    steps = np.diff(times).round(6)
+    rounded = all(t and (48 % t == 0 or 0 in (t % 5, t % 6, t % 7)) for t in times)
+    bare = not (marked or design.time_unit or 0 in times or (rounded and median(steps) > 1))
     numbered = len(names) > 2 and all(re.search(r"\d", name) for name in names)
     numbered &= len({min(own) for own in by_condition.values()}) > 1  # not from a common start
     if (bare or numbered) and median(sizes) <= min(4, 0.6 * len(times)):
         yield f"the conditions {some(names)} would share few of their times"
-    steps = np.diff(times).round(6)
     shrinking = (np.diff(steps) < 0).sum() >= max(2, len(steps) / 3)
-    if bare and shrinking and len(set(steps)) > len(steps) / 2 and any(t % 5 for t in times):
+    if bare and shrinking and len(set(steps)) > len(steps) / 2:
         yield "its numbers have no unit and no regular steps, so they may only label the samples"

@@ -1,8 +1,8 @@
 """A folder with a file for each sample, as HTSeq, STAR, Salmon, kallisto and RSEM write them."""
 
 import re
-from collections import defaultdict
-from contextlib import suppress
+from os.path import commonprefix
+from pathlib import Path
 from statistics import mode
 
 import numpy as np
@@ -11,80 +11,101 @@ import pandas as pd
 from grnray.data.wording import count, quote, some
 from grnray.errors import InputError
 from grnray.inputs.readers import limits
-from grnray.inputs.readers.numbers import NUMBER
+from grnray.inputs.readers.numbers import EMPTY, NUMBER, TEXT
 from grnray.inputs.readers.source import Source
 from grnray.inputs.readers.table import Table, open_table
 from grnray.storage.location import Location
 
-_OWN = re.compile(r"(quant(\.genes)?\.sf|abundance\.tsv|ReadsPerGene\.out\.tab)(\.gz)?$")
-"""A sample's file, where each has a folder."""
+_OWN = (
+    "ReadsPerGene.out.tab",
+    "genes.sf",
+    "quant.sf",
+    "abundance.tsv",
+    "genes.results",
+    "isoforms.results",
+)
+"""How programs end the name of a sample's counts. Genes come before transcripts."""
 _ENDING = re.compile(
     r"(?:[._-]?ReadsPerGene|[._-](?:htseq|raw|genes?|read|feature|quant|abundance|kallisto|salmon)|"
     r"[._-]?counts?|\.[a-z]{2,})*$",
     re.I,
 )
-_READS = re.compile(r"\.(bam|sam|cram|fastq|fq)(\.gz)?$")
-_COUNTS = ("NumReads", "est_counts", "expected_count")
+OTHER = re.compile(r"^\.|\.(bam|bai|sam|cram|fastq|fq|summary|log|out|json|html)(\.gz)?$")
+"""Files that hold no counts."""
+_COUNTS = ("NumReads", "est_counts", "expected_count", "unstranded")
 _STRANDED = 0.8
 """A library is stranded if one strand has this share of the reads."""
 
 
 def join_files(folder: Location) -> Source:
-    """The table of the largest group of files that list the same genes, a column for each."""
-    entries = [one for one in folder.list() if not one.name.startswith(".")]
-    groups: dict[int, dict[str, Table]] = defaultdict(dict)
-    cells = 0
-    for entry in (one for one in entries if not _READS.search(one.name)):
-        inside = (
-            [one for one in entry.list() if _OWN.search(one.name)] if entry.is_dir() else [entry]
-        )
-        with suppress(InputError, IndexError):  # such as a log, which the note names
-            table = open_table(inside[0], "sample")
-            if table.width > 1 and (table[1:, -1].kinds == NUMBER).all():
-                groups[table.width][entry.name] = table
-                cells += table.index.size
-        limits.check_bytes(folder.name, 10 * cells)
-    files = max(groups.values(), key=len, default={})
-    genes = {name: hash(frozenset(table[:, 0].texts())) for name, table in files.items()}
-    if len(files) < 3:
+    """The table of the files that list the same genes, with a column for each."""
+    entries = [one for one in folder.list() if not OTHER.search(one.name)]
+    tables, cells = {}, 0
+    for name, file in _candidates(entries).items():
+        tables[name] = open_table(file, "sample")
+        limits.check_bytes(folder.name, 10 * (cells := cells + tables[name].index.size))
+    genes = {name: frozenset(table[:, 0].texts()) for name, table in tables.items()}
+    usual = mode(genes.values() or [frozenset[str]()])
+    # A sheet or a log has other words in its first column.
+    tables = {n: one for n, one in tables.items() if 2 * len(genes[n] & usual) > len(genes[n])}
+    if len(tables) < 3:
         raise InputError(
             f"{folder} is a folder, but has no 3 files that list genes with their counts, "
             "and no matrix.mtx. Name the table in it, or join its files into one."
         )
-    usual = mode(genes.values())
-    ending = mode(_ENDING.findall(name)[0] for name in files)
-    if odd := [name for name in files if genes[name] != usual and name.endswith(ending)]:
+    if odd := [name for name in tables if genes[name] != usual]:
         raise InputError(
             f"In {folder}, {some(odd)} and the other files list different genes. Count all "
             "samples alike, or move the odd files out."
         )
-    files = {name: table for name, table in files.items() if genes[name] == usual}
-    rest = [one.name for one in entries if one.name not in files]
-    column, what = _counts(list(files.values()))
+    column, what = _counts(list(tables.values()))
+    shared = commonprefix([name[::-1] for name in tables])[::-1]  # noqa: RUF071 (letters are meant)
+    ending = _ENDING.findall(shared)[0]
     columns = {}
-    for name, table in files.items():
-        body = table if table[0, column].kinds == NUMBER else table[1:]
+    for name, table in tables.items():
+        body = table[1:] if table[0, column].kinds in (EMPTY, TEXT) else table
         body[:, 0].check_unique("gene", "Give it one row.")
         columns[name.removesuffix(ending)] = pd.Series(
             body[:, column].numbers(), body[:, 0].texts()
         )
-    notes = [f"Joined {count(len(files), 'file')} of {folder.name}, taking {what}."]
-    notes += [f"Skipped {some(rest)}."] * bool(rest)
+    notes = [f"Joined {count(len(tables), 'file')} of {folder.name}, taking {what}."]
+    if rest := [one.name for one in entries if one.name not in tables]:
+        notes.append(f"Skipped {some(rest)}.")
     return Source(folder.name, pd.DataFrame(columns).rename_axis("gene"), tuple(notes))
+
+
+def _candidates(entries: list[Location]) -> dict[str, Location]:
+    """A known program's files, which may each have a folder; or those of the usual extension."""
+    inside = [(one, file) for one in entries for file in (one.list() if one.is_dir() else [one])]
+    for ending in _OWN:
+        found = {
+            one.name: file for one, file in inside if file.name.removesuffix(".gz").endswith(ending)
+        }
+        if len(found) > 2:
+            return found
+    kinds = {
+        file: Path(file.name.removesuffix(".gz")).suffix for one, file in inside if one == file
+    }
+    usual = mode(kinds.values() or [""])
+    return {file.name: file for file, kind in kinds.items() if kind == usual}
 
 
 def _counts(tables: list[Table]) -> tuple[int, str]:
     """The column that holds them, and what to call it."""
     first, header = tables[0], tables[0][0].texts()
-    if header[0] == "N_unmapped":
+    if len({table.width for table in tables}) > 1:
+        raise InputError(f"The files beside {first.name} differ in their columns. Count all alike.")
+    if header[0] == "N_unmapped" and first.width == 4:
         strands = sum(table[4:, 2:].numbers().sum(0) for table in tables)
         column = 2 + int(np.argmax(strands)) if np.max(strands) > _STRANDED * np.sum(strands) else 1
         return column, f"STAR's {('unstranded', 'forward', 'reverse')[column - 1]} counts"
     if named := [n for n, heading in enumerate(header) if heading in _COUNTS]:
         return named[0], quote(header[named[0]])
-    if header[0] != "Geneid" and (first[1:, 1:].kinds == NUMBER).all(0).sum() > 1:
+    numeric = (first.kinds == NUMBER).any(0)
+    found = [n for n, role in enumerate(first.roles()) if n and numeric[n] and role != "annotation"]
+    if len(found) != 1:
         raise InputError(
-            f"{first.name} has several columns of numbers ({some(header[1:])}). Join the one that "
-            "you mean from all files into one table."
+            f"It is not clear which column of {first.name} and the other files holds the counts: "
+            f"{some(header[1:], 12)}. Join those that you mean into one table."
         )
-    return first.width - 1, "the last column"
+    return found[0], f"column {found[0] + 1}"

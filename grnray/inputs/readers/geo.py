@@ -9,7 +9,7 @@ import pandas as pd
 
 from grnray.errors import InputError
 from grnray.inputs.readers import headings, limits, source
-from grnray.inputs.readers.sample_names import Label, parse_names, replicate_in
+from grnray.inputs.readers.sample_names import parse_names, replicate_in
 from grnray.inputs.readers.source import Source
 from grnray.inputs.readers.times import parse_time, spell_out
 
@@ -17,8 +17,6 @@ _START = re.compile(r'\s*"?(\^(database|dataset|series|platform|sample)\b|!(seri
 _TABLE = re.compile(r'^"?!(\w+)_table_begin[^\n]*\n(.*?)(?:^"?!\w+_table_end|(\Z))', re.M | re.S)
 _LINE = re.compile(r'^"?([!^]\w+)"?(?: *= *|\t)(.*)', re.M)
 _SWAP = re.compile(r"\W*dye.?swap\w*\W*", re.I)
-_ADULT = 15
-"""Ages from this one on that have no unit are those of people, in years."""
 
 
 def is_geo(loaded: Source) -> bool:
@@ -70,18 +68,17 @@ def sheet(loaded: Source) -> Source:
     frame = frame.fillna({column: "none" for column in frame if column not in timed})
     labels, vouched = parse_names([_SWAP.sub("", one) for one in titles]) if titles else ([], False)
     added: dict[str, Any] = {}
-    for age in [one for one in timed if headings.plain(str(one)) == "age"]:
-        if pd.to_numeric(frame[age], errors="coerce").min() >= _ADULT or (
-            vouched and not _agree(frame[age], labels)
-        ):
-            frame = frame.rename(columns={age: "donor's age"})
-            timed.remove(age)
-    if any(label.time for label in labels):
-        if not any(_holds_times(frame[column]) for column in timed):
+    if times := [one.time for one in labels if one.time]:
+        # Titles win over an age, and over plain numbers where their units differ.
+        ages = [one for one in timed if headings.plain(str(one)) == "age"]
+        plain = [one for one in timed if frame[one].str.fullmatch(r"[\d.]+").all()]
+        weak = [one for one in ages if vouched or one in plain]
+        weak += plain if len({time.unit for time in times if time.value}) > 1 else []
+        if not any(_holds_times(frame[one]) for one in timed if one not in weak):
             added["time"] = [
                 f"{t.value:.12g} {t.unit}" if (t := one.time) else "" for one in labels
             ]
-            frame = frame.drop(columns=timed)
+            frame = frame.drop(columns=[one for one in timed if one not in ages])
         if "condition" not in roles.values() and len({one.condition for one in labels}) > 1:
             added["condition"] = [one.condition or "none" for one in labels]
     if titles and "replicate" not in roles.values():
@@ -106,11 +103,6 @@ def check_platforms(loaded: Source, used: list[str]) -> None:
             f"The samples of {loaded.name} are from several platforms, whose probes differ: "
             f"{', '.join(named)}. List those of only one in a sample sheet."
         )
-
-
-def _agree(column: pd.Series, labels: list[Label]) -> bool:
-    """Whether each value goes with one time."""
-    return len({*zip(column, (one.time for one in labels), strict=True)}) == len(set(column))
 
 
 def _describe(loaded: Source) -> dict[str, dict[str, str]]:

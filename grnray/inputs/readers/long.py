@@ -35,14 +35,10 @@ def is_long(table: Table, settings: DataSettings) -> bool:
 
 def read_long(table: Table, samples: Table | None, settings: DataSettings, drafted: bool) -> Matrix:
     roles = _roles(table, settings)
-    time = (
-        None if samples is not None and not drafted else columns.find_time(table, roles, settings)
-    )
-    if time is None and "sample" not in roles:
-        raise InputError(
-            f"Found neither times nor sample names among the columns of {table.name}: "
-            f"{some(table[0].texts(), 12)}. Name one with --time-column or --sample-column."
-        )
+    if (stated := samples is not None and not drafted) and "sample" not in roles:
+        raise InputError(f"Name the samples' column of {table.name} with --sample-column.")
+    find = columns.find_time if "sample" in roles else columns.require_time
+    time = None if stated else find(table, roles, settings)
     key = [roles.index("sample")] if "sample" in roles else []
     found = None if time is None else columns.find_columns(table, roles, time, settings)
     key += found.all if found else []

@@ -8,7 +8,7 @@ from grnray.data.wording import count, quote, some
 from grnray.errors import InputError
 from grnray.inputs.readers import headings
 from grnray.inputs.readers.numbers import NUMBER
-from grnray.inputs.readers.sample_names import parse_names
+from grnray.inputs.readers.sample_names import hold_times
 from grnray.inputs.readers.table import Table
 
 _KINDS = {
@@ -79,7 +79,7 @@ def choose_block(table: Table, wanted: str | None) -> tuple[Table, str]:
     marked = [
         split[n][2] for one in blocks if one != _PLAIN and twins[one] > 2 for n in blocks[one]
     ]
-    timeless = marked and _hold_times(marked) and not _hold_times(plain)
+    timeless = marked and hold_times(marked) and not hold_times(plain)
     if timeless or (not twins[_PLAIN] and 2 * len(plain) < largest):
         blocks.pop(_PLAIN, None)  # a few annotations
     if wanted is not None:
@@ -119,10 +119,6 @@ def choose_block(table: Table, wanted: str | None) -> tuple[Table, str]:
             f"Set aside {count(len(dropped), 'column')} of other quantities: {names}."
         )
     return table[:, [n for n in range(table.width) if n not in dropped]], chosen[0]
-
-
-def _hold_times(names: list[str]) -> bool:
-    return any(label.time for label in parse_names(names)[0])
 
 
 def _without_replicate(name: str) -> str:

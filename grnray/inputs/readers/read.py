@@ -138,7 +138,7 @@ def _open(
         if series:
             geo.check_platforms(series, design.samples)
         check_times(found.name, design, _REGROUP, fewest)
-        if design.labels and (titled or (design.about and not sheet)):
+        if design.labels and (design.guessed or (design.about and not sheet)):
             doubts.check(found.name, design)
     return found.name, matrix
 
@@ -170,7 +170,7 @@ def _from_annotated(
     elif sheet is None and (ordering := list(filter(headings.is_pseudotime, header))):
         raise columns.undeclared_pseudotime(data.name, ordering[0])
     if settings.cells is None:
-        undeclared.refuse_sparse(data)
+        undeclared.refuse_annotated(data)
     layout = "genes-in-columns" if settings.layout == "auto" else settings.layout
     grid = to_grid(source.Source(data.name, annotated.to_frame(data)), settings.decimal)
     settings = settings.model_copy(update={"layout": layout, "gene_column": None})

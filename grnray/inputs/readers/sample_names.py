@@ -12,7 +12,7 @@ from grnray.errors import InputError
 from grnray.inputs.readers.times import NUMBER, PREFIX, UNIT, Time, parse_time, spell_out
 
 _MINUS = r"(?:(?<![^\W_])-)?"
-_GAP = r"(?: |[_.](?=[a-z]{2}))?"  # in `wt_15_d` the letter is a replicate, not days
+_GAP = r"(?:(?: |[_.](?=[a-z]{2}))(?![a-z]+\d))?"  # no days: `wt_15_d`, or 101 in `101_day3`
 _NO_ORF = r"(?!(?<=[a-z])\d+w)"  # YAL002W is not two weeks
 _WITH_UNIT = re.compile(
     rf"(?:(?<![a-z])(?:time|tp|t)[ _.=]?-?|{_MINUS})(?<!\d){_NO_ORF}{NUMBER}{_GAP}{UNIT}"
@@ -36,6 +36,9 @@ _FILE = re.compile(
 )
 _REDONE = re.compile(r"(?<=^\d)[a-z]$")
 """The letter of a sample that was made again, as in replicate `3a`."""
+_SERIAL = r"(?!day|cell)[a-z]*\d+"
+_COUNTED = re.compile(r"^(?:(?:donor|patient|subject|animal|mouse|bio|n) ?(?=\d))?0*")
+"""What may stand before a replicate's number."""
 _FIELDS = {
     "{condition}": r"(?P<condition>.*?)",
     "{time}": rf"(?P<time>(?:{PREFIX}[ _.=]?)?[+-]?{NUMBER}(?: ?{UNIT})?)",
@@ -76,19 +79,26 @@ def parse_names(
     cuts = marked if _variety(marked) >= 3 else max(marked, _by_number(names), key=_variety)
     if not _variety(cuts):
         return [Label()] * len(names), False
+    marked_times = cuts is marked
     if all(cut.before.rstrip().endswith("-") != cut.time.startswith("-") for cut in cuts if cut):
         cuts = [cut and cut._replace(time=cut.time.lstrip("-")) for cut in cuts]  # all have a dash
     parts = [(_tidy(cut.before), _tidy(cut.after)) if cut else ("", "") for cut in cuts]
+    timed = [cut is not None for cut in cuts]
+    parts = _without_serials(parts, timed) if marked_times else parts
     if not any(replicates):
-        parts, replicates = _split_off_counter(parts, [cut is not None for cut in cuts])
+        parts, replicates = _split_off_counter(parts, timed)
     labels = [
         Label(parse_time(cut.time), _tidy("_".join(around)), replicate) if cut else Label()
         for cut, around, replicate in zip(cuts, parts, replicates, strict=True)
     ]
-    mostly = 2 * sum(bool(cut and re.search("[a-z'′]", cut.time, re.I)) for cut in cuts) >= len(
-        cuts
+    spelt = sum(bool(cut and re.search("[a-z'′]", cut.time, re.I)) for cut in cuts)
+    return labels, (marked_times and 2 * spelt >= len(cuts)) or Time(0) in (
+        one.time for one in labels
     )
-    return labels, (cuts is marked and mostly) or any(label.time == Time(0) for label in labels)
+
+
+def hold_times(names: list[str]) -> bool:
+    return any(label.time for label in parse_names(names)[0])
 
 
 def replicate_in(name: str) -> str:
@@ -114,11 +124,12 @@ def _by_pattern(names: list[str], pattern: str) -> list[Label]:
 
 
 def _as_typed(names: list[str]) -> list[str]:
-    """Undo what programs do to names: R's `X0`, a spreadsheet's `1E+02`, Illumina's `_S12`."""
+    """Undo what programs do to names: R's `X0`, a spreadsheet's `1E+02`, Illumina's `_S1_L001`."""
     names = [re.sub(r"^X(?=\d)", "", name) for name in without_paths(names)]
     names = [re.sub(r"^\d\.?\d*[eE][+-]\d+$", lambda n: str(float(n[0])), name) for name in names]
-    unnumbered = [re.sub(r"_S\d+(_L\d+)?$", "", name) for name in names]
-    return unnumbered if len(set(unnumbered)) == len(names) else names
+    names = [re.sub(r"_L00\d$", "", name) for name in names]
+    unnumbered = [re.sub(r"_S\d+$", "", name) for name in names]
+    return unnumbered if len(set(unnumbered)) == len(set(names)) else names
 
 
 def without_paths(names: list[str]) -> list[str]:
@@ -254,6 +265,18 @@ def _is_counter(values: set[float]) -> bool:
     return min(values) > 0 and median(steps or [1]) == 1
 
 
+def _without_serials(parts: list[tuple[str, str]], timed: list[bool]) -> list[tuple[str, str]]:
+    """Drop a first or last word that numbers the samples, as `GSM101` and `S12` do."""
+    for side, serial in enumerate((rf"^{_SERIAL}(?:[\W_]+|$)", rf"(?:[\W_]+|^){_SERIAL}$")):
+        found = [re.search(serial, around[side], re.I) for around in compress(parts, timed)]
+        if all(found) and len({one and one[0] for one in found}) == len(found):
+            rest = [re.sub(serial, "", around[side], flags=re.I) for around in parts]
+            parts = [
+                (a, new) if side else (new, b) for (a, b), new in zip(parts, rest, strict=True)
+            ]
+    return parts
+
+
 def _split_off_counter(
     parts: list[tuple[str, str]], timed: list[bool]
 ) -> tuple[list[tuple[str, str]], list[str]]:
@@ -262,7 +285,7 @@ def _split_off_counter(
         splits = [around[side].rpartition("_") for around in parts]
         if 4 * sum(bool(_REDONE.search(split[2])) for split in splits) <= len(splits):
             splits = [(head, "", _REDONE.sub("", tail)) for head, _, tail in splits]
-        tails = {split[2].casefold().lstrip("0") for split in compress(splits, timed)}
+        tails = {_COUNTED.sub("", split[2].casefold()) for split in compress(splits, timed)}
         numbers, letters = {str(n + 1) for n in range(len(tails))}, set("abcdefgh"[: len(tails)])
         if tails == numbers or (side and tails == letters):
             pairs = zip(parts, splits, strict=True)

@@ -9,13 +9,14 @@ from typing import NamedTuple
 from grnray.data.wording import quote, some
 from grnray.errors import InputError
 
-_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400, "wk": 604800}
+_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400, "wk": 604800, "mo": 2629800}
 _SPELLINGS = {
     "s": "s sec secs second seconds",
     "min": "m min mins minute minutes ' ′",
-    "h": "h hr hrs hour hours hpi hpf hpt",
-    "d": "d day days dpi dpf",
+    "h": "h hr hrs hour hours hpi hpf hpt hps hpa hai hat",
+    "d": "d day days dpi dpf dpt dpa dpc dai dap dag das dat daf",
     "wk": "w wk wks week weeks",
+    "mo": "mo month months",
 }
 UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
 
@@ -175,7 +176,7 @@ def in_one_unit(
         bare = next(time for time in given if not time.unit)
         raise InputError(
             f"In {name} the time {bare.value:g} has no unit, while others do. Add one, or give "
-            f"it with --set data.time_unit={'|'.join(_SECONDS)}."
+            "it with --set data.time_unit=s|min|h|d|wk."
         )
     unit = min(units, key=lambda one: _SECONDS.get(one, 0), default=default)
     return [time and _convert(time.value, time.unit or default, unit) for time in times], unit

@@ -1,5 +1,6 @@
 """Refuse single cells that were not declared so, and would be chained into false series."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -7,12 +8,17 @@ import pandas as pd
 
 from grnray.data.arrays import Array
 from grnray.data.expression import Series
+from grnray.data.wording import quote
 from grnray.errors import InputError
-from grnray.inputs.readers import limits
+from grnray.inputs.readers import headings, limits, traits
 from grnray.inputs.readers.annotated import Annotated
+from grnray.inputs.readers.cell_design import is_guide
 from grnray.inputs.readers.views import Matrix
 
 _MANY_SERIES, _MANY_SAMPLES, _MANY_ZEROS = 25, 200, 0.2
+_FEW_CELLS = 8
+"""Rows with one guide or cluster at one time. Bulk replicates are seldom as many."""
+_OF_CELLS = re.compile(r"\b(guides?|s?grnas?|leiden|louvain|seurat)\b")
 
 
 def refuse_chained(name: str, matrix: Matrix) -> None:
@@ -35,8 +41,17 @@ def refuse_chained(name: str, matrix: Matrix) -> None:
         raise _error(name, f"one series has {longest:,} times, and many values are 0")
 
 
-def refuse_sparse(data: Annotated) -> None:
-    """A large sparse AnnData, before it is made dense."""
+def refuse_annotated(data: Annotated) -> None:
+    """An AnnData with the marks of cells, before it is made dense."""
+    roles = {str(heading): headings.role(str(heading)) for heading in data.obs}
+    marks = [one for one in roles if _OF_CELLS.search(headings.plain(one)) or is_guide(one)]
+    marks += [one for one in roles if roles[one] in traits.ROLES[1:]]
+    design = [
+        one for one in roles if roles[one] in ("time", "maybe_time", "condition", "replicate")
+    ]
+    rows = data.obs.rename(columns=str)[[*{*marks, *design}]].astype(str)
+    if marks and (alike := rows.value_counts().max()) >= _FEW_CELLS:
+        raise _error(data.name, f"{alike:,} rows have the same {quote(marks[0])} and time")
     with data.open_values() as values:
         if hasattr(values, "format") and len(data.obs) >= _MANY_SAMPLES:
             raise _error(data.name, f"it has {len(data.obs):,} rows, and is sparse")

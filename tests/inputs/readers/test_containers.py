@@ -29,6 +29,8 @@ def cells(**obsm):
     [
         ("{}_counts.txt", "", "{}\t{}"),
         ("{}ReadsPerGene.out.tab", STAR, "{}\t99\t0\t{}"),
+        ("{}/rsem.genes.results", "gene_id\tlength\texpected_count\tTPM\n", "{}\t9\t{}\t7"),
+        ("{}.count", "no_feature\t9\n", "{}\t{}"),
         ("{}/quant.sf", "Name\tLength\tEffectiveLength\tTPM\tNumReads\n", "{}\t9\t8\t7\t{}"),
         ("{}/abundance.tsv", "target_id\tlength\teff_length\test_counts\ttpm\n", "{}\t9\t8\t{}\t7"),
     ],
@@ -41,6 +43,25 @@ def test_a_folder_with_a_file_for_each_sample(name, head, row, tmp_path):
     found = read(tmp_path)
     assert (found.samples, found.genes) == (("wt_0h", "wt_1h", "wt_2h"), tuple(GENES))
     assert found.values.tolist() == (COUNTS[:3].T + 1).tolist()
+
+
+def test_a_folder_may_hold_more_than_counts_and_loses_no_sample(tmp_path):
+    for time in range(4):
+        (tmp_path / f"{time}h.wt.txt").write_text(f"A\t{time}\nB\t{time or 'NA'}\n")
+        (tmp_path / f"{time}h.wt.summary").write_text("Assigned\t9\nUnassigned\t1\n")
+    (tmp_path / "samples.txt").write_text("sample\ttime\n0h\t0\n")
+    found = read(tmp_path)
+    np.testing.assert_array_equal(found.values, [[0, 1, 2, 3], [np.nan, 1, 2, 3]])
+    (tmp_path / "4h.wt.txt").touch()
+    with pytest.raises(InputError, match=r"4h\.wt\.txt is empty"):
+        read(tmp_path)
+
+
+def test_a_file_with_two_samples_is_not_cut_to_one(tmp_path):
+    for time in range(3):
+        (tmp_path / f"{time}h.txt").write_text("Geneid,Length,a.bam,b.bam\nA,9,1,2\nB,9,3,4\n")
+    with pytest.raises(InputError, match="which column"):
+        read(tmp_path)
 
 
 def test_10x_and_loom_read_as_anndata_does(tmp_path):

@@ -41,6 +41,9 @@ def matrix(tmp_path, titles, *rows):
         ("p-11 p-29 p-33 p-58 p-61 p-90", "no regular steps"),
         ("c_0h c_1h c_2h c_x_4h", "a condition of its own"),
         ("wt_0h wt_1h wt_2h aa_1h bb_1h cc_2h dd_2h", "fit no series"),
+        ("dex_0nM dex_10nM dex_100nM", "a dose, a temperature or a size"),
+        ("4C 22C 37C", "a dose, a temperature or a size"),
+        ("day1_0h day1_6h day1_12h day2_0h day2_6h day2_12h", "days of one course"),
         ("one two three four", "Found no times"),
         ("wt_0h wt_1h ko_0h ko_1h", "too few time points"),
     ],
@@ -75,6 +78,52 @@ def test_a_doubtful_design_is_asked_about_and_a_corrected_sheet_settles_it(names
 )
 def test_a_sound_design_is_read(names, times):
     assert {one.times for one in read(table(names)).series} == {times}
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (
+            "heat_5 heat_10 heat_20 cold_30 cold_60 cold_120",
+            {"heat": (5, 10, 20), "cold": (30, 60, 120)},
+        ),
+        (
+            [f"{n}_day{t}" for n in (11, 12, 13) for t in (0, 3, 7)],
+            dict.fromkeys(("11", "12", "13"), (0, 3, 7)),
+        ),
+        ("GSM7_wt_0h GSM8_wt_2h GSM9_wt_4h", {"wt": (0, 2, 4)}),
+        ("ZT0_m1 ZT0_m2 ZT6_m3 ZT6_m4 ZT9_m5 ZT9_m6", {"": (0, 6, 9)}),
+        ([f"Donor{n}_{t}h" for n in (1, 2) for t in (0, 3, 7)], {"": (0, 3, 7)}),
+        ("seed_6DAP seed_8DAP seed_10DAP", {"seed": (6, 8, 10)}),
+    ],
+)
+def test_what_is_a_condition_in_a_name(names, expected):
+    assert {one.condition: one.times for one in read(table(names)).series} == expected
+
+
+@pytest.mark.parametrize("column", ["sample", "group", "title"])
+def test_conditions_that_are_joined_with_the_time_are_no_replicates(column):
+    names = [f"{strain}_{time}h" for strain in ("ko", "wt") for time in (0, 2, 4)]
+    sheet = pd.DataFrame({"sample": [*"uvwxyz"], "time": [0, 2, 4] * 2} | {column: names})
+    found = read(table(list(sheet["sample"])), sheet)
+    assert {one.name: one.samples for one in found.series} == {"ko": (0, 1, 2), "wt": (3, 4, 5)}
+
+
+def test_ages_in_a_sheet_are_a_guess():
+    sheet = pd.DataFrame({"sample": [*"uvwxyz"], "age": [34, 51, 29, 44, 61, 38]})
+    with pytest.raises(InputError, match="not clear"):
+        read(table([*"uvwxyz"]), sheet.assign(group=[*"aaabbb"]))
+    assert len(read(table([*"uvwxyz"]), sheet, time_column="age").series[0].times) == 6
+
+
+def test_a_dye_swap_is_no_condition(tmp_path):
+    titles = [f"heat {t} min{swap}" for swap in ("", " dye swap") for t in (0, 5, 9)]
+    assert len({one.condition for one in read(matrix(tmp_path, titles)).series}) == 1
+
+
+def test_geo_titles_give_plain_numbers_their_units(tmp_path):
+    plain = ["!Sample_characteristics_ch1", "time: 30", "time: 1", "time: 2"]
+    assert read(matrix(tmp_path, ["30 min", "1 h", "2 h"], plain)).series[0].times == (30, 60, 120)
 
 
 TIMED = table(list("uvwxyz")).T.reset_index(drop=True).assign(time=[0, 1, 2] * 2)

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from grnray.errors import InputError
 from grnray.inputs.prepare import prepare
 from grnray.inputs.readers.read import read
 from grnray.settings.data import DataSettings
@@ -31,6 +32,13 @@ def test_each_perturbation_is_a_series_beside_untreated_controls(heading):
     assert altered(found) == {"A": ("A",), "A+B": ("A", "B"), "B": ("B",), "control": ()}
     assert sum(map(len, found.cells.members.values())) == 8 * 30  # not those without a guide
     assert prepare(found, DataSettings()).observations.treated.tolist() == [True] * 3 + [False]
+
+
+@pytest.mark.parametrize("heading", ["knockout", "target_gene", "sgRNA"])
+def test_a_small_screen_is_not_taken_for_bulk_samples(heading):
+    with pytest.raises(InputError, match=r"looks like single cells.*--cells"):
+        read(screen(heading, ["A", "control"]))
+    assert len(read(screen(heading, ["A", "control"]), cells=False).series) == 20
 
 
 def test_a_drug_is_a_condition_and_no_knockout():

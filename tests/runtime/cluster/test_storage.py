@@ -104,6 +104,34 @@ def test_a_killed_run_resumes_from_a_bucket(bucket, calm, tmp_path, monkeypatch,
     assert {one.name for one in out.list()} == {one for one in names if "hscvfnt" not in one}
 
 
+INTERRUPTED = """
+import io, os, signal, sys, time
+from grnray.storage.location import Location
+
+class Slow(io.BytesIO):
+    def read(self, size=-1):
+        if self.tell() == int(sys.argv[2]):
+            for _ in range(2):  # an impatient user
+                os.kill(os.getpid(), signal.SIGINT)
+                time.sleep(0.2)
+        return super().read(size)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+Location(sys.argv[1]).upload(Slow(bytes(range(256)) * 2**17))
+"""
+
+
+@pytest.mark.parametrize("sent", [0, 2**24])
+def test_ctrl_c_during_an_upload_leaves_a_whole_object(sent, bucket):
+    """Before the first byte, and after the first part of several."""
+    (file := bucket / "export.tsv").write_bytes(b"old")
+    done = python("-c", INTERRUPTED, file, sent)
+    assert "KeyboardInterrupt" in done.stderr
+    found = file.read_bytes()
+    assert len(found) in (3, 2**25)
+    assert found in (b"old", bytes(range(256)) * 2**17)
+
+
 def test_two_runs_cannot_write_one_prefix(bucket, calm):
     out = bucket / "busy"
     with lock.exclusive(out), pytest.raises(grnray.InputError, match="Another run is writing"):
