@@ -10,6 +10,7 @@ from grnray.errors import InputError
 from grnray.inputs.downloads import download
 from grnray.inputs.organisms.catalogue import Organism, find_organism
 from grnray.inputs.prepare.annotation import ALL
+from grnray.inputs.readers.folders import OTHER
 from grnray.inputs.readers.single_cells import names_columns
 from grnray.storage.location import Location
 from grnray.sweeps.run import Sweep
@@ -75,19 +76,29 @@ def _stage_organism(organism: Organism, folder: Path) -> None:
 
 
 def _stage(source: str, folder: Path) -> str:
-    """A file keeps its name, which tells its format. A URI is left for the cluster to read."""
+    """A file keeps its name, which tells its format. A URI is left for the cluster to read.
+
+    Of a folder, the files go along that may be read: two levels, without reads and logs.
+    """
     if not (path := Location(source).local):
         return source
-    if not path.is_file():
-        raise InputError(f"{source} does not exist, or is no file.")
-    staged = sum(file.stat().st_size for file in folder.rglob("*"))
-    if staged + path.stat().st_size > MAX_BYTES:
+    inside = sorted([*path.glob("*"), *path.glob("*/*")]) if path.is_dir() else [path]
+    files = {file.relative_to(path): file for file in inside if file.is_file()}
+    files = {part: file for part, file in files.items() if not any(map(OTHER.search, part.parts))}
+    if not files:
+        raise InputError(f"{source} does not exist, or is no file and holds none.")
+    if sum(file.stat().st_size for file in (*folder.rglob("*"), *files.values())) > MAX_BYTES:
         raise InputError(
             f"With {source}, the inputs are over the {MAX_BYTES >> 20} MiB that a job can carry. "
             "Compress them with gzip, or give them as s3:// or gs:// URIs."
         )
-    name = f"inputs/{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}/{path.name}"
-    _copy(path, folder / name)
+    content = [
+        (str(part), hashlib.sha256(file.read_bytes()).digest()) for part, file in files.items()
+    ]
+    digest = hashlib.sha256(repr(content).encode()).hexdigest()
+    name = f"inputs/{digest[:12]}/{path.resolve().name if path.is_dir() else path.name}"
+    for part, file in files.items():
+        _copy(file, folder / name / part)
     return name
 
 
