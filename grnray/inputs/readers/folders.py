@@ -11,7 +11,7 @@ import pandas as pd
 from grnray.data.wording import count, quote, some
 from grnray.errors import InputError
 from grnray.inputs.readers import limits
-from grnray.inputs.readers.numbers import EMPTY, NUMBER, TEXT
+from grnray.inputs.readers.numbers import NUMBER, TEXT
 from grnray.inputs.readers.source import Source
 from grnray.inputs.readers.table import Table, open_table
 from grnray.storage.location import Location
@@ -32,7 +32,7 @@ _ENDING = re.compile(
 )
 OTHER = re.compile(r"^\.|\.(bam|bai|sam|cram|fastq|fq|summary|log|out|json|html)(\.gz)?$")
 """Files that hold no counts."""
-_COUNTS = ("NumReads", "est_counts", "expected_count", "unstranded")
+_COUNTS = ("numreads", "est_counts", "expected_count", "unstranded")
 _STRANDED = 0.8
 """A library is stranded if one strand has this share of the reads."""
 
@@ -61,9 +61,10 @@ def join_files(folder: Location) -> Source:
     column, what = _counts(list(tables.values()))
     shared = commonprefix([name[::-1] for name in tables])[::-1]  # noqa: RUF071 (letters are meant)
     ending = _ENDING.findall(shared)[0]
+    headed = all(table[0, column].kinds == TEXT for table in tables.values())
     columns = {}
     for name, table in tables.items():
-        body = table[1:] if table[0, column].kinds in (EMPTY, TEXT) else table
+        body = table[1:] if headed else table
         body[:, 0].check_unique("gene", "Give it one row.")
         columns[name.removesuffix(ending)] = pd.Series(
             body[:, column].numbers(), body[:, 0].texts()
@@ -99,7 +100,7 @@ def _counts(tables: list[Table]) -> tuple[int, str]:
         strands = sum(table[4:, 2:].numbers().sum(0) for table in tables)
         column = 2 + int(np.argmax(strands)) if np.max(strands) > _STRANDED * np.sum(strands) else 1
         return column, f"STAR's {('unstranded', 'forward', 'reverse')[column - 1]} counts"
-    if named := [n for n, heading in enumerate(header) if heading in _COUNTS]:
+    if named := [n for n, heading in enumerate(header) if heading.lower() in _COUNTS]:
         return named[0], quote(header[named[0]])
     numeric = (first.kinds == NUMBER).any(0)
     found = [n for n, role in enumerate(first.roles()) if n and numeric[n] and role != "annotation"]

@@ -52,7 +52,10 @@ def test_a_folder_may_hold_more_than_counts_and_loses_no_sample(tmp_path):
     (tmp_path / "samples.txt").write_text("sample\ttime\n0h\t0\n")
     found = read(tmp_path)
     np.testing.assert_array_equal(found.values, [[0, 1, 2, 3], [np.nan, 1, 2, 3]])
-    (tmp_path / "4h.wt.txt").touch()
+    (tmp_path / "4h.wt.txt").write_text("A\t#VALUE!\nB\t4\n")
+    with pytest.raises(InputError, match="line 1, column 2"):  # and so no header
+        read(tmp_path)
+    (tmp_path / "4h.wt.txt").write_text("")
     with pytest.raises(InputError, match=r"4h\.wt\.txt is empty"):
         read(tmp_path)
 
