@@ -1,10 +1,10 @@
-"""Write the small result folder that every later release must open.
+"""Write the small result folders that every later release must open.
 
     python scripts/make_fixture.py
 
-It goes to tests/fixtures/result-vN, for the current format version, and what it predicts goes to
-result-vN.predictions.tsv. Run this when the version rises, and keep the files of released versions
-as they are.
+They go to tests/fixtures/result-vN and result-vN-prior, for the current format version, and what
+they predict to NAME.predictions.tsv. Run this when the version rises, and keep the files of
+released versions as they are.
 """
 
 import shutil
@@ -30,16 +30,22 @@ def predictions(network: grnray.Network) -> pd.DataFrame:
     return pd.concat(tables)[["how", "held", "gene", *numbers]]
 
 
+def keep(network: grnray.Network, folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    save(network, folder)  # without report.html, whose 5 MB can be written again
+    predictions(grnray.load(folder)).to_csv(
+        f"{folder}.predictions.tsv", sep="\t", index=False, float_format="%.8g", lineterminator="\n"
+    )
+    print(f"{folder}: {sum(file.stat().st_size for file in folder.iterdir()):,} bytes")
+
+
 def main() -> None:
     with TemporaryDirectory() as scratch:
         grnray.simulate(genes=6, series=4, seed=1).write(scratch)
-        network = grnray.infer(Path(scratch) / "timeseries.tsv", serial=True)
-    shutil.rmtree(FOLDER, ignore_errors=True)
-    save(network, FOLDER)  # without report.html, whose 5 MB can be written again
-    predictions(grnray.load(FOLDER)).to_csv(
-        f"{FOLDER}.predictions.tsv", sep="\t", index=False, float_format="%.8g", lineterminator="\n"
-    )
-    print(f"{FOLDER}: {sum(file.stat().st_size for file in FOLDER.iterdir()):,} bytes")
+        keep(grnray.infer(Path(scratch) / "timeseries.tsv", serial=True), FOLDER)
+    made = grnray.simulate(genes=24, regulators=2, series=3, times=8, known=0.8, seed=1)
+    options = {"prior": made.prior, "regulators": "all", "top_genes": 16}
+    keep(grnray.infer(made.expression, **options, serial=True), Path(f"{FOLDER}-prior"))
 
 
 if __name__ == "__main__":

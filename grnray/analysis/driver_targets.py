@@ -5,7 +5,7 @@ import pandas as pd
 
 from grnray.analysis.constants import NEW_TARGETS
 from grnray.analysis.driver_scores import weighted
-from grnray.analysis.drivers import drivers
+from grnray.analysis.drivers import drivers, with_all_genes
 from grnray.analysis.enrichment import Regulons
 from grnray.analysis.responses import responses_of
 from grnray.data.result import Result
@@ -22,6 +22,7 @@ def targets_of(
     A gene's score is r² times the size of its response, where r is the cosine between that and
     the rest of the regulon's. It is negative for a known target that goes against its sign.
     """
+    network = with_all_genes(network)
     study, observations = network.study, network.study.observations
     gene = _regulator(network, regulator)
     name = study.genes[gene]

@@ -3,6 +3,7 @@
 A regulator is judged by its targets. `driver_scores` ranks it, and `driver_tests` gives its q.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ def drivers(
     top: int | None = None,
 ) -> pd.DataFrame:
     """The table of `grnray.drivers`. `top` keeps so many rows, those that are called first."""
+    network = with_all_genes(network)
     study, responses = network.study, responses_of(network.study, condition, against)
     families, rows = Regulons.families(network), list[dict[str, Any]]()
     for regulons in families:
@@ -67,6 +69,7 @@ def driver_courses(
     network: Result, *, condition: str | None = None, against: str | None = None, test: bool = True
 ) -> pd.DataFrame:
     """The table of `grnray.drivers` with `by_time`. Without `test`, it has no score and no q."""
+    network = with_all_genes(network)
     study, parts = network.study, []
     responses = responses_of(study, condition, against, controls=True)
     for regulons in Regulons.families(network):
@@ -89,6 +92,11 @@ def driver_courses(
     headings = ["regulator", "condition", "against", "time", "change", "error", "score", "q"]
     table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=headings)
     return with_symbols(table, study.symbols, "regulator")
+
+
+def with_all_genes(network: Result) -> Result:
+    """The genes that stand still are a regulon's background, so `top_genes` must not apply."""
+    return replace(network, study=network.study.uncut or network.study)
 
 
 def _first(q: Array, top: int | None) -> Array:
@@ -204,6 +212,6 @@ def _notes(network: Result, families: list[Regulons], responses: list[Response])
     if left_out := sum(len(genes) for cause, genes in cut if cause.startswith("not among")):
         notes.append(
             f"--top-genes left {count(left_out, 'gene')} out of this result, so drivers may be "
-            "missed. Give `grnray drivers` the expression table, to test with all genes."
+            "missed. To test with all genes, give `grnray drivers` the table and a prior."
         )
     return notes

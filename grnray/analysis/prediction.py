@@ -198,7 +198,7 @@ def _under(
     for series, weights in condition.weights(observations, times):
         found = departures(*stored, observations, measured, series, held)
         change += found.levels @ weights
-        restless += ~found.settled @ weights
+        restless += ~found.settled @ abs(weights)
     baseline = condition.mean(observations, measured, times)
     return Outcome(np.broadcast_to(baseline, change.shape), change, restless == 0)
 

@@ -13,28 +13,16 @@ def show(
     table: "pd.DataFrame", as_json: bool, study: "Study", brief: list[str] | None = None
 ) -> None:
     """As JSON, as TSV into a pipe or a file, or aligned on a terminal with the `brief` columns."""
-    from grnray.storage.export import as_spreadsheet_text
+    from grnray.report.tables import as_texts, as_tsv
 
     if as_json:
         print(table.to_json(orient="records", indent=2, double_precision=15))
-        return
-    symbols = study.symbols if sys.stdout.isatty() else {}
-
-    def text(cell: object) -> str:
-        if isinstance(cell, list):
-            return ",".join(symbols.get(gene, gene) for gene in map(str, cell))
-        return cell if isinstance(cell, str) else ""
-
-    texts = {
-        str(name): table[name].map(text).astype(str)
-        for name in table.select_dtypes(exclude=["number", "bool"])
-    }
-    if not sys.stdout.isatty():
-        table = table.assign(**{name: as_spreadsheet_text(one) for name, one in texts.items()})
-        table.to_csv(sys.stdout, sep="\t", index=False, float_format="%.6g", lineterminator="\n")
+    elif not sys.stdout.isatty():
+        sys.stdout.write(as_tsv(table))
     elif len(table):
         genes = table.columns[0]
-        shown = table.assign(**texts | {genes: table[genes].map(study.label)})
+        texts = as_texts(table, study.symbols) | {genes: table[genes].map(study.label)}
+        shown = table.assign(**texts)
         shown = shown[brief or [name for name in shown.columns if name != f"{genes}_symbol"]]
         print(shown.to_string(index=False, float_format=_rounded))
 

@@ -107,6 +107,8 @@ class Study:
     """By identifier, of the genes that have one, whether they were kept or set aside."""
     cells: MatchedCells | None = None
     """If the points are means of single cells, those cells. A result does not keep them."""
+    uncut: "Study | None" = None
+    """If `top_genes` left genes out of a study with a prior: the same with them, for drivers."""
 
     def label(self, gene: str) -> str:
         """`rsv2 (SPBC1105.14)`, or the identifier alone if it has no symbol."""

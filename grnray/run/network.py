@@ -95,12 +95,18 @@ class Network(Result):
         overexpress: str | Sequence[str] | None = None,
         level: float | None = None,
         condition: str | None = None,
+        screen: bool = False,
     ) -> pd.DataFrame:
-        """How the other genes respond when some are knocked out or overexpressed."""
+        """How the other genes respond when some are held. See `grnray.predict`."""
         from grnray.analysis.prediction import predict
 
         return predict(
-            self, knockout=knockout, overexpress=overexpress, level=level, condition=condition
+            self,
+            knockout=knockout,
+            overexpress=overexpress,
+            level=level,
+            condition=condition,
+            screen=screen,
         )
 
     def suggest(self, *, top: int | None = 10) -> pd.DataFrame:

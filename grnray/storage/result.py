@@ -9,7 +9,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -31,11 +31,12 @@ from grnray.storage.migration import edges_of_format_1, models_of_format_1, obse
 from grnray.storage.staging import current
 from grnray.storage.validation import load_validation
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _LINES = 50_000
 """So many edges are turned into text at a time."""
 _TABLES = ("edges", "convergence", "fronts", "weights", "logic")
+_STUDY_KEYS = ("genes", "runs", "time_unit", "source", "notes", "summary", "symbols")
 _MODELS = re.compile(r"([a-z][a-z0-9_]*)-models\.arrow")
 
 
@@ -44,7 +45,8 @@ def result_files(methods: Iterable[str]) -> tuple[str, ...]:
     parts = ("models", "fitted", *_TABLES)
     by_method = (f"{method}-{part}.arrow" for method in methods for part in parts)
     shared = "edges.tsv", "edges.arrow", "study.json", "observations.arrow", "activities.arrow"
-    return "run.json", "report.html", *shared, *by_method
+    uncut = "uncut-study.json", "uncut-observations.arrow"
+    return "run.json", "report.html", *shared, *uncut, *by_method
 
 
 def _methods(files: Iterable[str]) -> list[str]:
@@ -111,9 +113,11 @@ def _encoders(network: Result) -> Iterator[tuple[str, Callable[[], bytes]]]:
     study, edges = network.study, _plain_table(network.edges)
     yield "edges.tsv", partial(_text, edges, study)
     yield "edges.arrow", partial(_arrow_bytes, edges)
-    names = {one.name: getattr(study, one.name) for one in fields(study) if one.name != "cells"}
-    yield "observations.arrow", partial(_arrow_bytes, to_table(names.pop("observations")))
-    yield "study.json", partial(_json_bytes, names)
+    for prefix, one in {"": study, "uncut-": study.uncut}.items():
+        if one:
+            yield f"{prefix}observations.arrow", partial(_arrow_bytes, to_table(one.observations))
+            names = {name: getattr(one, name) for name in _STUDY_KEYS}
+            yield f"{prefix}study.json", partial(_json_bytes, names)
     if network.regulator_activities:
         yield "activities.arrow", partial(_arrow_bytes, to_table(network.regulator_activities))
     for method, result in network.methods.items():
@@ -213,12 +217,15 @@ def _assemble(files: dict[str, bytes], run: dict[str, Any]) -> Result:
         found.validate(full=True)
         return found
 
-    names = json.loads(files["study.json"])
-    names |= {key: tuple(names[key]) for key in ("genes", "runs", "notes")}
-    arrays = from_arrow(table("observations"))
-    if run["format_version"] == 1:
-        arrays = observations_of_format_1(arrays)
-    study = Study(restored(Observations, arrays), **names)
+    def study_of(prefix: str) -> Study:
+        names = json.loads(files[f"{prefix}study.json"])
+        names |= {key: tuple(names[key]) for key in ("genes", "runs", "notes")}
+        arrays = from_arrow(table(f"{prefix}observations"))
+        if run["format_version"] == 1:
+            arrays = observations_of_format_1(arrays)
+        return Study(restored(Observations, arrays), **names)
+
+    study = replace(study_of(""), uncut=study_of("uncut-") if "uncut-study.json" in files else None)
 
     def models(method: str) -> dict[str, Any]:
         stored = table(f"{method}-models")

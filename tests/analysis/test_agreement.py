@@ -55,7 +55,7 @@ def relay():
 
 
 def test_a_screen_ranks_first_the_regulator_that_carries_each_response():
-    table = grnray.predict(relay(), screen=True).set_index(["condition", "regulator"])["along"]
+    table = relay().predict(screen=True).set_index(["condition", "regulator"])["along"]
     assert table["up"].index[0] == "R0" and table["other"].index[0] == "R1"
     assert -1.1 < table["up", "R0"] < -0.5 and abs(table["up", "R1"]) < 0.05
     assert set(grnray.predict(relay(), screen=True, condition="up")["condition"]) == {"up"}

@@ -187,6 +187,15 @@ def test_top_genes_are_not_applied():
     pd.testing.assert_frame_equal(whole, cut)
 
 
+def test_a_result_of_the_top_genes_has_the_drivers_of_all_genes(tmp_path):
+    data, options = wide({"wt": responding(3, EARLY)}), {"prior": PRIOR, "scale": "log"}
+    grnray.infer(data, tmp_path, **options, top_genes=12, method="hscvfnt", serial=True, quiet=True)
+    assert len(grnray.load(tmp_path).study.genes) < len(data)
+    for view in ({}, {"by_time": True}):
+        whole, cut = grnray.drivers(data, **options, **view), grnray.drivers(tmp_path, **view)
+        pd.testing.assert_frame_equal(whole, cut)
+
+
 def test_the_order_of_the_genes_does_not_matter():
     data = wide({"wt": responding(3, EARLY)})
     first, second = (grnray.drivers(one, prior=PRIOR, scale="log") for one in (data, data[::-1]))
