@@ -40,7 +40,7 @@ class _Inferred(NamedTuple):
 
 def infer_with(plan: Plan, runner: Scheduler, progress: Progress) -> Result:
     if not all(method.compiled() for method in plan.methods):
-        progress.say("A first run compiles its kernels, which takes about half a minute.")
+        progress.say("A first run compiles its kernels, which takes about a minute.")
     study = plan.study
     found = _combined(plan, runner, progress) if plan.needs_fit else _as_published(plan, runner)
     packages = {name: metadata.version(name) for name in (*NEEDED, "ray")}
