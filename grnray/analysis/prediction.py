@@ -47,7 +47,8 @@ def predict(
     however many models it has: equally, unless the evidence has ruled it out.
 
     - `direction`: `up` or `down` where `effect` is at least 0.1 in size, the change exceeds the
-      gene's median misfit, and both `agreement` and `support` reach a half. Otherwise `none`.
+      gene's median misfit, `agreement` reaches a half, and `support` a quarter, as it does over
+      two edges that are as likely as not. Otherwise `none`.
     - `change`: the mean over the models, on the scale of the normalised values.
     - `spread`: its standard deviation over the models.
     - `agreement`: the share of the models that move the gene that way by an `effect` of 0.1.
@@ -109,7 +110,7 @@ def predict(
     columns["effect"] = columns["change"] / deviation
     noise = _noise(network)[:, None] * (basis != "measured")
     listed = np.abs(columns["change"]) >= np.maximum(LEAST_CHANGE * deviation, noise)
-    listed &= np.minimum(columns["agreement"], columns["support"]).round(9) >= LIKELY
+    listed &= (columns["agreement"].round(9) >= LIKELY) & (columns["support"] >= LIKELY**2)
     columns["direction"] = np.where(listed, np.where(columns["change"] > 0, "up", "down"), "none")
     columns |= {"basis": basis, "via": np.array([*study.genes, ""], object)[via]}
     shown = np.setdiff1d(observations.targets, list(held))

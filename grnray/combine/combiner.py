@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from grnray.combine.constants import LEAST_WEIGHT
-from grnray.combine.controls import Controls, missed_share, run_controls
+from grnray.combine.controls import Controls, missed_shares, run_controls
 from grnray.combine.ranking import MethodColumn, Verdict, combine, method_shares
 from grnray.combine.sources import SOURCES
 from grnray.combine.stacking import stacked
@@ -57,12 +57,16 @@ class Combiner:
         """Judge the screen against negative controls, and all sources against any prior."""
         controls = run_controls(given, runner)
         shared = [one.column for one in self.evidence.values() if one.overlap]
-        missed = missed_share(given, controls.calibration, shared)
-        weights = _usual_weights(self.evidence, controls.doubts._replace(missed=missed))
+        missed, own = missed_shares(given, controls.calibration, shared)
+        doubts = controls.doubts._replace(missed=missed)
+        weights, factors = (
+            _usual_weights(self.evidence, doubts),
+            _factors(self.evidence, doubts, own),
+        )
         weights = weights._replace(dynamics=weights.dynamics * controls.dynamics_weight)
         if len(given.observations.prior):
             weights = stacked(given, self.evidence, controls, weights, runner)
-        return replace(self, weights=weights, controls=controls)
+        return replace(self, weights=weights._replace(factors=factors), controls=controls)
 
     def ranked(
         self, given: Given, searches: Mapping[str, Evidence], runner: Runner
@@ -131,3 +135,15 @@ def _usual_weights(found: Mapping[str, Evidence], doubts: Doubts) -> Weights:
     yielded = (1 - LEAST_WEIGHT) * doubts.missed
     left = (one.dynamics_weight * (1 - yielded * one.overlap) for one in found.values())
     return Weights(prod(left, start=1.0), sources)
+
+
+def _factors(found: Mapping[str, Evidence], doubts: Doubts, missed: Array) -> dict[str, Array]:
+    """`Weights.factors`, from the share that the dynamics `missed` of each regulator's edges."""
+    usual, (shares, place) = _usual_weights(found, doubts), np.unique(missed, return_inverse=True)
+    own = [_usual_weights(found, doubts._replace(missed=share)) for share in shares.tolist()]
+    ratios = {"dynamics": [one.dynamics / (usual.dynamics or 1) for one in own]} | {
+        name: [one.sources[name] / usual.sources[name] for one in own]
+        for name in found
+        if found[name].overlap
+    }
+    return {name: np.array(one)[place] for name, one in ratios.items()} if len(own) > 1 else {}

@@ -9,6 +9,7 @@ from grnray.combine.alike import leaders
 from grnray.combine.calibration import Calibration
 from grnray.combine.constants import LEAST_WEIGHT, MISSED_POWER, SURE, VOUCHING_EDGES
 from grnray.combine.decoy_fdr import against_decoys
+from grnray.data.arrays import Array
 from grnray.data.column import Column
 from grnray.dynamics import timeline
 from grnray.dynamics.constants import SAMPLED_GENES
@@ -43,7 +44,7 @@ def run_controls(given: Given, runner: Runner) -> Controls:
     unresolved, weight = max(left, 1 - curve.ceiling), 1 - (1 - LEAST_WEIGHT) * left
     # Within one sample a level can't be told from a drive, so neither can a cause from an edge.
     causes = causes._replace(value=(1 - unresolved * fitted.hyper.lag_shares[0]) * causes.value)
-    vouched = max(counts["regulator_edges"] - 2 * counts["decoy_edges"], 0)
+    vouched = max(counts["regulator_edges"] - counts["decoy_edges"], 0)
     return Controls(
         calibration._replace(curve=curve, causes=causes),
         counts,
@@ -52,15 +53,22 @@ def run_controls(given: Given, runner: Runner) -> Controls:
     )
 
 
-def missed_share(given: Given, calibration: Calibration, columns: list[Column]) -> float:
-    """`Doubts.missed`, for the screen and on a sample of the targets."""
+def missed_shares(
+    given: Given, calibration: Calibration, columns: list[Column]
+) -> tuple[float, Array]:
+    """`Doubts.missed`, for the screen and on a sample of the targets.
+
+    Also [regulator]: its own where that is higher, as when a treatment absorbs one knockout.
+    """
     observations, screened = given.observations, given.fitted and given.fitted.screen
-    if not (columns and screened):
-        return 1.0
     count = len(observations.regulators)
+    if not (columns and screened):
+        return 1.0, np.ones(count)
     likely = np.any([one.value.max(axis=1, initial=0) > -usual_odds(count) for one in columns], 0)
     rows = timeline.evenly(np.flatnonzero(likely), SAMPLED_GENES)
     probable = sum(one.rows(rows).dense(count) for one in columns) > -usual_odds(count)
     genes = observations.targets[rows]
     found = calibration.log_odds(observations, genes, screened.column.rows(rows), screened.hubs)
-    return float((np.sum(found[probable] < 0) + 1) / (np.sum(probable) + 1)) ** MISSED_POWER
+    missed, tried = np.sum(probable & (found < 0), axis=0), np.sum(probable, axis=0)
+    share = float((missed.sum() + 1) / (tried.sum() + 1))
+    return share**MISSED_POWER, np.maximum((missed + share) / (tried + 1), share) ** MISSED_POWER

@@ -27,6 +27,8 @@ class Weights(NamedTuple):
     """The share of the dynamics' term that is diluted, since only the prior vouches for it."""
     bare: float = 0.0
     """The weight of their Bayes factors before calibration, which is all diluted."""
+    factors: Mapping[str, Array] = {}
+    """[regulator]: what multiplies the weight of the `dynamics` or of a source."""
 
     def terms(
         self,
@@ -40,7 +42,8 @@ class Weights(NamedTuple):
         rows, count = observations.targets.searchsorted(genes), len(observations.regulators)
         terms = dict.fromkeys(self.sources, np.zeros((len(genes), count)))
         for name, column in columns.items():
-            terms[name] = self.sources[name] * column.rows(rows).dense(count)
+            weight = self.sources[name] * self.factors.get(name, 1)
+            terms[name] = weight * column.rows(rows).dense(count)
         if self.listing:
             diluted = {name: terms[name] for name in by_prior(terms)}
             similar = diluted.pop("regulons", np.zeros(1))

@@ -20,7 +20,7 @@ def test_the_odds_of_an_edge_equal_enumeration():
     edges, chance = np.array(list(product([0, 1], repeat=4))), hubs.logistic(hubs.grid(1))
     count = edges.sum(axis=1, keepdims=True)
     joint = np.exp(edges @ log_factors) * (chance**count * (1 - chance) ** (4 - count) @ prior)
-    ours = hubs.Hubs(posterior, 2.0).edge_odds(np.zeros(4, int), log_factors)
+    ours = hubs.Hubs(posterior, 2.0, hubs.grid(1)).edge_odds(np.zeros(4, int), log_factors)
     np.testing.assert_allclose(ours, logit(joint @ edges / joint.sum()), atol=1e-5)
 
 

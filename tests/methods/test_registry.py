@@ -88,7 +88,7 @@ def test_the_predict_command_says_when_genes_did_not_settle(
         assert in_process(monkeypatch, "predict", tmp_path, "--knockout", "A") == 0
         said = capsys.readouterr().err
         assert ("2 of the 7 genes kept oscillating or drifting" in said) == restless
-        assert said.count("\n") == 2 + restless
+        assert said.count("\n") == 3 + restless
 
 
 NAMES = "method = fmc: it must be 'hscvfnt', 'fcm' or 'ensemble'"

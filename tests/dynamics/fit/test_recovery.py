@@ -228,7 +228,7 @@ def test_a_prior_is_trusted_as_far_as_the_data_bear_it_out():
     false = {(a, b) for a in made.genes for b in made.genes if a != b} - true
     half = [table(pairs).sample(len(true) // 2, random_state=0) for pairs in (true, false)]
     priors = [None, pd.concat(half), table(true | false).sample(len(true), random_state=0)]
-    runs = [infer(made.expression, prior=prior, method="fcm") for prior in priors]
+    runs = [infer(made.expression, prior=one, regulators="all", method="fcm") for one in priors]
     without, half_true, random = (grnray.evaluate(run, made.truth)["aupr"] for run in runs)
     assert half_true > without - 0.01 and random > without - 0.05
     assert estimates(runs[1])["prior_odds"] > 2 * estimates(runs[2])["prior_odds"]
