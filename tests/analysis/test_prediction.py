@@ -74,7 +74,8 @@ def test_the_held_level_follows_the_scale(network):
     ("confidence", "selected", "listed", "support"),
     [
         (0.9, True, ["G3", "G2"], [0.81, 0.9, 0]),
-        (0.6, True, ["G2"], [0.36, 0.6, 0]),
+        (0.6, True, ["G3", "G2"], [0.36, 0.6, 0]),
+        (0.4, True, ["G2"], [0.16, 0.4, 0]),
         (0.6, False, [], [0, 0, 0]),
     ],
 )

@@ -291,7 +291,7 @@ def test_the_report_opens_with_the_cascade(show):
         assert [cells[1, 0], cells[1, 1], cells[2, 1]] == pytest.approx([-2, -2, 0], abs=0.15)
 
         page.select_option("#view", "mut against wt")
-        expect(page.locator("#driver-facts")).to_contain_text("G3 goes down")
+        expect(page.locator("#driver-facts")).to_contain_text("The targets of G3 go down")
         _, texts, _ = saved(page, page.get_by_label("Save the cascade as SVG"))
         assert {"Cascade of drivers: mut against wt", "onset, 90% interval"} <= set(texts)
 
