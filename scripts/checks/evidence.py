@@ -35,7 +35,10 @@ def prior(bench: Bench) -> pd.DataFrame:
             "random": gold.sample(len(true), random_state=number),
         }
         for kind, listed in priors.items():
-            runs = {"without": bench.default(case), "with": infer(case.series, prior=listed[PAIR], regulators="all")}
+            runs = {
+                "without": bench.default(case),
+                "with": infer(case.series, prior=listed[PAIR], regulators="all"),
+            }
             row = {"prior": kind, "odds": runs["with"].run["estimates"]["dynamics"]["prior_odds"]}
             for name, network in runs.items():
                 edges = network.edges.merge(gold.drop(listed.index)[PAIR])

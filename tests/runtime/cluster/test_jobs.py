@@ -68,6 +68,19 @@ def test_a_submitted_sweep_comes_back_with_the_serial_bytes(run, tmp_path, data,
     assert edges(tmp_path / "out") == edges(tmp_path / "serial")
 
 
+def test_an_organisms_files_travel_with_the_job(run, tmp_path, data):
+    source = ["--organism", "mouse", "--from", str(data / "organisms")]
+    made = grnray.simulate(genes=6, series=2, seed=1)
+    made.write(tmp_path / "mouse")
+    table = pd.read_table(tmp_path / "mouse/timeseries.tsv")
+    names = ["Arntl", "Clock", "Per1", "Per2", "Cry1", "Nr1d1"]
+    table.rename(columns=dict(zip(made.genes, names, strict=True))).to_csv(
+        tmp_path / "clock.tsv", sep="\t", index=False
+    )
+    run("submit", "--", "infer", "clock.tsv", *source, "--method", "hscvfnt", "-o", "out")
+    assert grnray.load(tmp_path / "out").edges["in_prior"].any()
+
+
 def test_a_detached_run_is_fetched_later_in_parcels(run, address, tmp_path, monkeypatch):
     (tmp_path / "some.txt").write_text("G1\nG2\n")
     command = [*INFER, *BRIEFLY, "--regulators=some.txt", "--seed", "0", "-o", "out"]
