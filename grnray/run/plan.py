@@ -81,14 +81,9 @@ def make_plan(
         expression, settings.data, activities=activities, known_edges=known_edges, **side_inputs
     )
     if len(study.observations.prior) and settings.data.top_genes:
-        regulators = [study.genes[gene] for gene in study.observations.regulators]
-        uncut = prepare(
-            expression,
-            settings.data.model_copy(update={"top_genes": None}),
-            activities=activities,
-            match_cells=False,
-            **side_inputs | {"regulators": regulators},
-        )
+        same: dict[str, Any] = side_inputs | {"activities": activities, "match_cells": False}
+        same["regulators"] = [study.genes[gene] for gene in study.observations.regulators]
+        uncut = prepare(expression, settings.data.model_copy(update={"top_genes": None}), **same)
         study = replace(study, uncut=uncut)
     given = {"data": data, "samples": samples, "pseudotime": pseudotime, **side_inputs}
     inputs = {role: _checksum(one, study) for role, one in given.items() if one is not None}
