@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pytest
 
 from grnray.runtime.jit.compiled import kernel
 from grnray.runtime.jit.vectors import multiply
@@ -40,6 +41,7 @@ print(hashlib.sha256(b"".join(numbers)).hexdigest())
 """
 
 
+@pytest.mark.deploy
 def test_any_cache_gives_the_same_bytes(tmp_path):
     def run(cache, *words, status=0):
         done = python("-c", FITS, *words, cwd=ROOT, env={"NUMBA_CACHE_DIR": str(tmp_path / cache)})
