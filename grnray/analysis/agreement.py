@@ -12,7 +12,7 @@ from grnray.analysis.support import path_support
 from grnray.data.arrays import Array
 from grnray.data.result import Result
 from grnray.data.study import Observations
-from grnray.dynamics.timeline import fill_gaps
+from grnray.dynamics.timeline import fill_gaps, interpolation
 from grnray.evidence.knockouts.effects import courses, interventions
 from grnray.evidence.knockouts.source import fit_knockouts
 
@@ -97,7 +97,7 @@ def measured(
     if times is not None:
         shapes = []
         for own, course in (courses(observations, values, found[number]) for number in same):
-            weights = np.array([np.interp(times, own, unit) for unit in np.eye(len(own))])
+            weights = interpolation(own, times)
             shapes.append((course - course.mean(axis=2, keepdims=True)).mean(axis=0) @ weights)
         change = change + shapes
     change, chance = change.mean(axis=0), fit.affected[same].max(axis=0)[:, None]

@@ -9,7 +9,7 @@ from grnray.analysis.constants import MOST_TIMES
 from grnray.data.arrays import Array
 from grnray.data.study import Observations, Study
 from grnray.data.wording import some
-from grnray.dynamics.timeline import evenly
+from grnray.dynamics.timeline import evenly, interpolation
 from grnray.errors import InputError
 from grnray.inputs.readers.names import match
 
@@ -61,11 +61,6 @@ class Condition(NamedTuple):
         """[gene, time], from `values` [gene, point] without gaps."""
         parts = self.weights(observations, times)
         return np.asarray(sum(values[:, series] @ weights for series, weights in parts))
-
-
-def interpolation(knots: Array, times: Array) -> Array:
-    """[knot, time]: each knot's part in a broken line at these times."""
-    return np.array([np.interp(times, knots, unit) for unit in np.eye(len(knots))])
 
 
 def conditions_of(study: Study) -> list[Condition]:

@@ -182,3 +182,8 @@ def replicate_groups(observations: Observations) -> Array:
     return np.unique(observations.condition[segment] * len(segment) + moment, return_inverse=True)[
         1
     ]
+
+
+def interpolation(knots: Array, times: Array) -> Array:
+    """[knot, time]: each knot's part in a broken line at these times."""
+    return np.array([np.interp(times, knots, unit) for unit in np.eye(len(knots))])

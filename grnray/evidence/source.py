@@ -34,7 +34,7 @@ class Doubts(NamedTuple):
     unresolved: float = 0.0
     """1 if even their best edges are left no likelier than any pair."""
     unvouched: float = 1.0
-    """1 if they win no more edges than twice the negative controls, and near 0 for many more."""
+    """1 if they win no more edges than the negative controls, and near 0 for many more."""
     missed: float = 1.0
     """Near 1 if they find none of the edges that a source with an `overlap` finds probable."""
 

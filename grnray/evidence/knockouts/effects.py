@@ -118,6 +118,5 @@ def _times(observations: Observations, segment: int) -> Array:
 
 def _at(observations: Observations, values: Array, segment: int, times: Array) -> Array:
     """[gene, time]: linear between the segment's samples, and level beyond them."""
-    own = _times(observations, segment)
-    weights = np.array([np.interp(times, own, unit) for unit in np.eye(len(own))])
+    weights = timeline.interpolation(_times(observations, segment), times)
     return values[:, slice(*observations.starts[segment : segment + 2])] @ weights
