@@ -4,13 +4,13 @@ Each floor lies about 0.05 below the figure for seed 0, since rounding differs b
 sends the searches along other paths. docs/accuracy.md has the figures themselves.
 """
 
+import hashlib
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import grnray
-from scripts.checks import organisms
-from scripts.checks.organisms import Organism
 from tests.dynamics.fit.experiments import infer
 
 
@@ -59,15 +59,24 @@ def test_predicted_knockouts_beat_predicting_no_change(small):
     assert np.linalg.norm(errors) < 0.9 * np.linalg.norm(changes)
 
 
+def experiment(folder):
+    """Its expression, and the known edges between its measured genes."""
+    expression = grnray.read(folder / "expression.tsv", folder / "samples.tsv")
+    gold = pd.read_table(folder / "gold.tsv", usecols=["regulator", "target"]).drop_duplicates()
+    return expression, gold[gold.isin(expression.genes).all(axis=1)].query("regulator != target")
+
+
 @pytest.mark.slow
 def test_half_of_the_known_regulons_of_e_coli_find_the_other_half(data):
-    split = Organism.named(data, "E. coli").split()
-    pairs = split.scored(split.infer(split.prior, method="hscvfnt").edges)
-    selected = pairs[pairs["selected"].eq(True)]
-    assert organisms.aupr(pairs) > 0.48 and len(selected) > 200 and selected["known"].mean() > 0.7
+    expression, gold = experiment(data / "real" / "ecoli")
+    held = gold["target"].map(lambda name: hashlib.sha256(name.encode()).digest()[0] % 2 == 1)
+    roles = {f"{role}s": list(gold[role].unique()) for role in gold}
+    network = infer(expression, prior=gold[~held], method="hscvfnt", **roles)
+    found = grnray.evaluate(network, gold, targets=list(gold["target"][held].unique()))
+    assert found["aupr"] > 0.48 and found["selected"] > 200 and found["precision"] > 0.7
 
 
 def test_without_a_prior_the_yeast_cell_cycle_selects_no_false_network(data):
-    yeast = Organism.named(data, "Yeast core")
-    selected = infer(yeast.expression, regulators=yeast.regulators).cut()
-    assert len(selected) <= 5 or len(selected.merge(yeast.gold())) >= len(selected) / 2
+    expression, gold = experiment(folder := data / "real" / "yeast_core")
+    selected = infer(expression, regulators=folder / "regulators.txt").cut()
+    assert len(selected) <= 5 or len(selected.merge(gold)) >= len(selected) / 2

@@ -64,6 +64,7 @@ def compare(
     self_loops: bool = False,
     new_only: bool = False,
     known_only: bool = False,
+    known_regulators: bool = False,
 ) -> Comparison:
     """Take the arguments of `evaluate`. Memory follows the lists' lengths, not genes squared."""
     network, scope, listed = _ranking_of(result)
@@ -82,6 +83,8 @@ def compare(
     else:
         sources = sources.union(_names(known["regulator"]))
         sinks = sinks.union(_names(known["target"]))
+    if known_regulators:
+        sources = sources.intersection(_names(truth["regulator"]))
     named = ours.union(genes_of(known))
     if genes is not None:
         wanted = _wanted(genes, identifiers, named)

@@ -1,6 +1,7 @@
 """Score a result against a gold standard. docs/scoring.md defines every measure."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ def evaluate(
     self_loops: bool = False,
     new_only: bool = False,
     known_only: bool = False,
+    known_regulators: bool = False,
 ) -> dict[str, Any]:
     """Return the measures by name; one that is undefined for these inputs is None.
 
@@ -35,11 +37,12 @@ def evaluate(
     limits the pairs that count, and `targets` only their targets. `self_loops` counts each gene
     paired with itself. `new_only` leaves out the pairs that the run's prior lists, and
     `known_only` the regulators and targets for which the gold standard has no edge to find.
+    `known_regulators` leaves out only such regulators.
     """
     if top is not None and top < 1:
         raise InputError(f"--top must be at least 1, not {top}.")
-    flags = {"self_loops": self_loops, "new_only": new_only, "known_only": known_only}
-    comparison = compare(result, gold, genes=genes, targets=targets, **flags)
+    parts = {"new_only": new_only, "known_only": known_only, "known_regulators": known_regulators}
+    comparison = compare(result, gold, genes=genes, targets=targets, self_loops=self_loops, **parts)
     ranking, listed = comparison.ranking, comparison.listed
     if top is None and "selected" in listed:
         selected, cut = listed["selected"].to_numpy(bool), "selected"
@@ -50,16 +53,36 @@ def evaluate(
         "aupr": ranking.aupr(),
         "aupr_trapezoid": ranking.aupr_trapezoid(),
         "aupr_dream4": ranking.aupr_dream4(),
+        **_methods_areas(comparison),
         "auroc": ranking.auroc(),
         **ranking.cut_measures(selected),
+        **_known_and_new(listed[selected]),
         **_signs_and_lags(comparison, selected),
-        **({} if new_only or known_only or targets is not None else _map_measures(comparison)),
+        **({} if any(parts.values()) or targets is not None else _map_measures(comparison)),
         "chance": ranking.edges / ranking.pairs,
         "pairs": ranking.pairs,
         "unlisted_pairs": ranking.pairs - len(listed),
         "true_edges": ranking.edges,
     }
     return {name: None if math.isnan(one) else one for name, one in measures.items()} | {"cut": cut}
+
+
+def _methods_areas(comparison: Comparison) -> dict[str, float]:
+    """The AUPR of each method's own confidences, in a run that merged several."""
+    names = comparison.network.methods if comparison.network else {}
+    own = {name: comparison.listed[f"confidence_{name}"] for name in names if len(names) > 1}
+    return {
+        f"aupr_{name}": replace(comparison.ranking, scores=scores.to_numpy(float)).aupr()
+        for name, scores in own.items()
+    }
+
+
+def _known_and_new(cut: pd.DataFrame) -> dict[str, float]:
+    """The false shares among the edges that the run's prior lists, and among the others."""
+    if "in_prior" not in cut:
+        return {}
+    known = cut["in_prior"].to_numpy(bool)
+    return {"fdr_known": 1 - cut["true"][known].mean(), "fdr_new": 1 - cut["true"][~known].mean()}
 
 
 def _signs_and_lags(comparison: Comparison, selected: Array) -> dict[str, float]:
@@ -71,9 +94,9 @@ def _signs_and_lags(comparison: Comparison, selected: Array) -> dict[str, float]
     measures = {}
     if truth["sign"].any() and listed["sign"].any():
         signed = hits[hits["sign_true"] != 0]
-        measures["sign_accuracy"] = ratio(
-            (signed["sign"] == signed["sign_true"]).sum(), len(signed)
-        )
+        agreement = signed["sign"] * signed["sign_true"]
+        measures["sign_accuracy"] = ratio((agreement > 0).sum(), len(signed))
+        measures["wrong_signs"] = ratio((agreement < 0).sum(), len(signed))
     if "lag_true" in hits:
         right = np.isclose(hits["lag"], hits["lag_true"], rtol=1e-4, atol=0)
         measures["lag_accuracy"] = ratio(right.sum(), len(hits))

@@ -34,12 +34,16 @@ def command(
             "--known-only", help="Score only the run's regulators and targets with a true edge."
         ),
     ] = False,
+    known_regulators: Annotated[
+        bool, Option("--known-regulators", help="Score only the regulators with a true edge.")
+    ] = False,
 ) -> None:
     """Score a result against a gold standard."""
     from grnray.analysis.evaluate import evaluate
     from grnray.data.wording import aligned
 
     flags = {"self_loops": self_loops, "new_only": new_only, "known_only": known_only}
+    flags["known_regulators"] = known_regulators
     measures = evaluate(result, gold, top=top, genes=genes, targets=targets, **flags)
     if as_json:
         typer.echo(json.dumps(measures, indent=2))

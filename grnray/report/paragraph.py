@@ -58,7 +58,7 @@ def _on_prior(network: Result) -> str:
     known = summary.known_edges(network.study)
     checksum = network.run.get("inputs", {}).get("prior")
     source = summary.prior_credit(network.study) or (
-        f"[cite its source]{f' (checksum {checksum[:12]})' if checksum else ''}"
+        "[fill in the source of your prior]" + (f" (checksum {checksum[:12]})" if checksum else "")
     )
     return f"The prior network had {count(known, 'edge')} among these genes, and is from {source}."
 

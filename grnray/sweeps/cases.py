@@ -4,21 +4,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from grnray.analysis.comparison import PAIR, GoldStandard, read_gold, spelled_like
+from grnray.analysis.resampling import shuffled_prior, shuffled_times
 from grnray.data.arrays import stream
 from grnray.data.expression import Expression
 from grnray.errors import InputError
 from grnray.inputs.organisms.catalogue import find_organism
 from grnray.inputs.prepare.annotation import name_genes
 from grnray.inputs.readers.read import read
+from grnray.run.plan import Plan
 from grnray.settings.data import DataSettings
 from grnray.settings.validate import validated
 from grnray.sweeps.datasets import PublicData, find
+from grnray.sweeps.planted import Planted
 from grnray.sweeps.recipe import Recipe
 from grnray.sweeps.simulate import run_recipe
 from grnray.sweeps.spec import DataEntry, points
+
+_SPLIT, _GAPS, _SHUFFLE = 7, 8, 9
+"""Random streams, after those of a simulation."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +34,7 @@ class Inputs:
     evidence: dict[str, Any]
     """`regulators`, `targets`, `prior` and `knockouts`, where given."""
     gold: GoldStandard | None
+    planted: Planted | None = None
     held_out: list[str] | None = None
     """The targets to score, if the others' true edges are the prior."""
 
@@ -44,7 +52,8 @@ class Case:
 
     @property
     def varies_with_seed(self) -> bool:
-        return self._draws_network or self.entry.hold_out is not None
+        entry = self.entry
+        return self._draws_network or bool(entry.hold_out or entry.missing or entry.shuffle)
 
     @property
     def _draws_network(self) -> bool:
@@ -69,6 +78,11 @@ class Case:
         expression = read(parts["data"], parts.get("samples"), settings, pseudotime=pseudotime)
         if genes := self.entry.genes:
             expression = _subset(expression, genes)
+        if expression.cells and (self.entry.missing or self.entry.shuffle == "times"):
+            raise InputError("Single cells can't be given missing values or shuffled times.")
+        if self.entry.missing:
+            gaps = stream(seed, _GAPS).random(expression.values.shape) < self.entry.missing
+            expression = replace(expression, values=np.where(gaps, np.nan, expression.values))
         kinds = ("regulators", "targets", "prior", "knockouts", "symbols")
         evidence = {kind: parts[kind] for kind in kinds if kind in parts}
         if self.entry.regulators:
@@ -90,17 +104,21 @@ class Case:
             )
         if genes:
             gold, edges = gold._replace(edges=gold.edges.iloc[measured["row"].unique()]), measured
+        if self.entry.gold_genes:
+            named = measured[measured["present"] & (measured["regulator"] != measured["target"])]
+            evidence |= {f"{end}s": sorted(set(named[end])) for end in PAIR}
         if not self.entry.hold_out:
-            return Inputs(expression, evidence, gold)
+            return Inputs(expression, evidence, gold, parts.get("planted"))
         true = edges[edges["present"] & edges["target"].isin(expression.genes)]
         prior, held_out = _split(true, self.entry.hold_out, seed)
-        return Inputs(expression, evidence | {"prior": prior}, gold, held_out)
+        return Inputs(expression, evidence | {"prior": prior}, gold, parts.get("planted"), held_out)
 
     def _parts(self, seed: int, origin: str | None) -> dict[str, Any]:
         if self.recipe:
             update = {"seed": seed} if self._draws_network else {}
             made = run_recipe(self.recipe.model_copy(update=update))
             given = {"data": made.expression, "gold": made.truth, "regulators": [*made.regulators]}
+            given["planted"] = Planted.of(made)
             return given if made.prior is None else given | {"prior": made.prior}
         parts = self.public.fetch(origin) if self.public else {}
         if not self.entry.use_knockouts:
@@ -141,9 +159,19 @@ def expand(entry: DataEntry) -> Iterator[Case]:
             yield Case(name, group, entry, recipe=validated(Recipe, point))
 
 
+def shuffled(plan: Plan, what: str | None) -> Plan:
+    """A negative control, with the `times` or the `prior` shuffled as `validate` does it."""
+    if what is None:
+        return plan
+    shuffle = {"times": shuffled_times, "prior": shuffled_prior}[what]
+    observations = shuffle(plan.study.observations, stream(plan.settings.seed, _SHUFFLE))
+    study = replace(plan.study, observations=observations)
+    return replace(plan, study=study, inputs=plan.inputs | {"shuffle": what})
+
+
 def _split(true: pd.DataFrame, share: float, seed: int) -> tuple[pd.DataFrame, list[str]]:
     """The edges into a random share of the targets, and the other targets."""
-    targets = stream(seed, 7).permutation(sorted(true["target"].unique())).tolist()
+    targets = stream(seed, _SPLIT).permutation(sorted(true["target"].unique())).tolist()
     if not 0 < (given := round(share * len(targets))) < len(targets):
         raise InputError(
             f"hold_out = {share:g} of the gold standard's {len(targets)} targets leaves none for "

@@ -20,7 +20,7 @@ from grnray.runtime.cluster.signals import sigterm_as_interrupt
 from grnray.runtime.progress import Progress
 from grnray.storage.location import Location, Source
 from grnray.sweeps import folder as sweep_folder
-from grnray.sweeps.cases import Case, Inputs
+from grnray.sweeps.cases import Case, Inputs, shuffled
 from grnray.sweeps.outcomes import (
     HELD_OUT,
     Done,
@@ -35,6 +35,7 @@ from grnray.sweeps.outcomes import (
 )
 from grnray.sweeps.peers.external import ExternalMethod
 from grnray.sweeps.peers.given import Given
+from grnray.sweeps.peers.screen import SCREEN, Screen
 from grnray.sweeps.peers.task import Task, require_packages
 from grnray.sweeps.runs import Run, list_runs
 from grnray.sweeps.setups import blaming
@@ -259,7 +260,8 @@ class Sweep:
             evidence = inputs.evidence if run.prior else inputs.evidence | {"prior": None}
             if len(self._plans) == _PLANS_KEPT:
                 del self._plans[next(iter(self._plans))]
-            self._plans[key] = make_plan(inputs.expression, run.settings, **evidence)
+            plan = make_plan(inputs.expression, run.settings, **evidence)
+            self._plans[key] = shuffled(plan, run.case.entry.shuffle)
         plan = self._plans[key]
         return replace(plan, settings=plan.settings.model_copy(update={"seed": run.settings.seed}))
 
@@ -275,7 +277,7 @@ class Sweep:
         inputs = Given.of(plan.study, seed), Scope.of(plan.study), run.settings.max_edges
         if external := self.external.get(run.peer):
             return Task(external.method(run.case.name, seed), *inputs, external.entry.time_limit)
-        return Task(run.peer, *inputs)
+        return Task(Screen(plan) if run.peer == SCREEN else run.peer, *inputs)
 
 
 def _time_left(ends: list[float], total: int) -> float | None:

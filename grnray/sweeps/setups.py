@@ -12,6 +12,7 @@ from grnray.settings import Settings
 from grnray.settings.scope import IF_DEFAULT, scopes, unused
 from grnray.sweeps.cases import Case
 from grnray.sweeps.peers.baselines import BASELINES
+from grnray.sweeps.peers.screen import SCREEN
 from grnray.sweeps.spec import Spec, Variant
 
 
@@ -45,12 +46,12 @@ UNREAD_BY_PEERS = {
 
 def peers_of(spec: Spec) -> list[str]:
     """The names that stand for a baseline or an external method."""
-    taken = ["ensemble", *(method.name for method in METHODS), *BASELINES]
+    taken = ["ensemble", *(method.name for method in METHODS), *BASELINES, SCREEN]
     for one in spec.external:
         if one.name.casefold() in taken:
             raise InputError(f"The method's name '{one.name}' is taken. Choose another.")
         taken.append(one.name.casefold())
-    return [*BASELINES, *(one.name for one in spec.external)]
+    return [*BASELINES, SCREEN, *(one.name for one in spec.external)]
 
 
 def setups(

@@ -31,6 +31,8 @@ class Simulation:
     truth: pd.DataFrame
     """`regulator`, `target`, `weight` and `lag` (in units of time) of each true edge. With joint
     logic, `logic` is AND or OR for the two edges of a gate, in which a repressor is negated."""
+    hidden_activities: pd.DataFrame
+    """The true activity of each hidden regulator (columns) at each series and time (rows)."""
     prior: pd.DataFrame | None = None
     """`regulator`, `target` and `sign`, if the recipe has `known` edges."""
 
@@ -46,10 +48,9 @@ class Simulation:
     def expression(self) -> Expression:
         """The experiment, ready for `grnray.infer`."""
         times, length = tuple(self.times.tolist()), self.recipe.times
-        names = [f"series {number + 1}" for number in range(self.recipe.series)]
         series = tuple(
             Series(name, times, tuple(range(number * length, (number + 1) * length)), name)
-            for number, name in enumerate(names)
+            for number, name in enumerate(_series_names(self.recipe))
         )
         return Expression(
             genes=self.genes,
@@ -108,9 +109,15 @@ def simulate(model: str = "kinetic", genes: int = 100, **options: Any) -> Simula
 def run_recipe(recipe: Recipe) -> Simulation:
     values, edges = (simulate_map if recipe.model == "fcm" else simulate_kinetics)(recipe)
     hidden = hidden_regulators(recipe)
+    names = np.array([f"G{number}" for number in range(1, recipe.genes + 1)], dtype=object)
+    points = pd.MultiIndex.from_product(
+        [_series_names(recipe), recipe.step * np.arange(recipe.times)], names=["series", "time"]
+    )
+    activities = pd.DataFrame(
+        values[..., hidden].reshape(len(points), len(hidden)), points, names[hidden]
+    )
     values[..., hidden] = values[..., hidden].mean(axis=(0, 1))
     values *= stream(recipe.seed, 2).lognormal(sigma=recipe.measurement_noise, size=values.shape)
-    names = np.array([f"G{number}" for number in range(1, recipe.genes + 1)], dtype=object)
     edges = edges.sort_values(["regulator", "target"], ignore_index=True)
     truth = edges.assign(
         regulator=names[edges["regulator"].to_numpy()],
@@ -123,4 +130,8 @@ def run_recipe(recipe: Recipe) -> Simulation:
         prior = prior.assign(
             **{end: names[prior[end].to_numpy()] for end in ("regulator", "target")}
         )
-    return Simulation(recipe, tuple(names), values, truth, prior)
+    return Simulation(recipe, tuple(names), values, truth, activities, prior)
+
+
+def _series_names(recipe: Recipe) -> list[str]:
+    return [f"series {number + 1}" for number in range(recipe.series)]

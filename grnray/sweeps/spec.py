@@ -19,6 +19,8 @@ EVIDENCE = ("samples", "pseudotime", "regulators", "targets", "prior", "knockout
 """The files beside `data` that inference sees."""
 FILES = ("data", "gold", *EVIDENCE)
 
+_NEED_GOLD = ("gold_genes", "hold_out", "new_only", "known_only", "known_regulators")
+
 SHIPPED = "grnray-shipped-spec.json"
 """The name under which `submit` ships a spec whose paths it has rewritten."""
 
@@ -28,6 +30,8 @@ Metric = Literal[
     "aupr",
     "aupr_trapezoid",
     "aupr_dream4",
+    "aupr_hscvfnt",
+    "aupr_fcm",
     "auroc",
     "chance",
     "precision",
@@ -36,10 +40,13 @@ Metric = Literal[
     "f_score",
     "ss_mean",
     "fdr",
+    "fdr_known",
+    "fdr_new",
     "selected",
     "true_positives",
     "false_positives",
     "sign_accuracy",
+    "wrong_signs",
     "lag_accuracy",
     "lag_error",
     "data_error",
@@ -47,6 +54,11 @@ Metric = Literal[
     "map_ss_mean",
     "model_error",
     "out_of_sample_error",
+    "gates",
+    "gates_named",
+    "gates_right",
+    "hidden",
+    "hidden_found",
     "hit",
     "seconds",
     "cpu_seconds",
@@ -86,10 +98,14 @@ class DataEntry(Section):
     organism: Annotated[str, AfterValidator(_check_organism)] | None = None
     use_knockouts: bool = False
     genes: Annotated[tuple[str, ...], Field(min_length=2)] | None = None
+    gold_genes: bool = False
     hold_out: float | None = Field(None, gt=0, lt=1)
+    missing: float | None = Field(None, gt=0, lt=1)
+    shuffle: Literal["times", "prior"] | None = None
     self_loops: bool = False
     new_only: bool = False
     known_only: bool = False
+    known_regulators: bool = False
     top: int | None = Field(None, ge=1)
     settings: dict[str, Any] = Field(default_factory=dict)
 
@@ -102,10 +118,16 @@ class DataEntry(Section):
     def _check_source(self) -> Self:
         if sum(source is not None for source in (self.public, self.simulate, self.data)) > 1:
             raise ValueError("give only one of public, simulate and data")
-        if sum(map(bool, (self.prior, self.hold_out, (self.simulate or {}).get("known")))) > 1:
+        priors = sum(map(bool, (self.prior, self.hold_out, (self.simulate or {}).get("known"))))
+        if priors > 1:
             raise ValueError("prior, hold_out and simulate.known each give the prior: choose one")
-        if self.data and not self.gold and (self.hold_out or self.new_only or self.known_only):
-            raise ValueError("hold_out, new_only and known_only need a gold standard")
+        if self.shuffle == "prior" and not (priors or self.organism):
+            raise ValueError("there is no prior to shuffle")
+        if self.gold_genes and (self.regulators or self.targets):
+            raise ValueError("gold_genes gives the regulators and targets: leave those out")
+        for key in _NEED_GOLD if self.data and not self.gold else ():
+            if getattr(self, key):
+                raise ValueError(f"{key} needs a gold standard")
         return self
 
     @property

@@ -14,12 +14,13 @@ from grnray.inputs.readers.settings import flatten
 from grnray.report.sweep import standings_of, sweep_report
 from grnray.settings.scope import unused
 from grnray.sweeps.cases import Inputs
+from grnray.sweeps.planted import Planted
 from grnray.sweeps.runs import Run
 from grnray.sweeps.setups import UNREAD_BY_PEERS
 from grnray.sweeps.spec import Spec
 from grnray.sweeps.summary import compare_setups, mark_hits, summarise
 
-_SCORING = {"top", "self_loops", "new_only", "known_only"}
+_SCORING = {"top", "self_loops", "new_only", "known_only", "known_regulators"}
 """The keys of a data set that are options of `evaluate`."""
 
 
@@ -33,13 +34,14 @@ class Scoring(NamedTuple):
 
     gold: GoldStandard | None
     held_out: list[str] | None
+    planted: Planted | None
     options: dict[str, Any]
     combinations: bool
 
     @classmethod
     def of(cls, spec: Spec, run: Run, inputs: Inputs) -> Self:
         options = run.case.entry.model_dump(include=_SCORING)
-        return cls(inputs.gold, inputs.held_out, options, spec.combinations)
+        return cls(inputs.gold, inputs.held_out, inputs.planted, options, spec.combinations)
 
     def row(self, result: Result | RankedList) -> Row:
         timings = result.run["timings"]
@@ -47,6 +49,8 @@ class Scoring(NamedTuple):
         outcome["cpu_seconds"] = timings.get("cpu_seconds")
         if self.gold:
             outcome |= evaluate(result, self.gold, targets=self.held_out, **self.options)
+            if self.planted and isinstance(result, Result):
+                outcome |= self.planted.measures(result)
             if self.combinations and isinstance(result, Result):
                 gold = compare(result, self.gold).gold
                 return Row(outcome, fcm_measures.combinations(result, gold, is_map(gold)))

@@ -86,7 +86,7 @@ def test_the_methods_can_be_copied(page):
     page.keyboard.press("ControlOrMeta+v")
     for words in (
         "grnray 0.1.0 (default preset, seed 0) from 9 time series, with 70 candidate regulators",
-        "808 edges among these genes, and is from [cite its source]",
+        "808 edges among these genes, and is from [fill in the source of your prior]",
         "at most 20% gave 844 edges (808 known and 36 new)",
         "doi:10.3390/ijms19103178",
         "Liu J, Chi Y",

@@ -64,7 +64,7 @@ def test_the_dream4_spec_is_ten_networks_by_three_methods_by_ten_seeds():
     assert len(runs) == 300
 
 
-@pytest.mark.parametrize("spec", sorted(ROOT.glob("jobs/*.toml")), ids=lambda spec: spec.name)
+@pytest.mark.parametrize("spec", sorted(ROOT.glob("jobs/**/*.toml")), ids=lambda spec: spec.name)
 def test_every_ready_spec_is_valid(spec):
     assert Sweep(spec).runs
 
@@ -84,6 +84,8 @@ OWN = 'name = "x", data = "in put/timeseries.tsv"'
         ('datasets = ["sos"]\nmethods = ["genie3"]', "genie3"),
         ('datasets = ["sos", "sos"]', "would share the folder"),
         ('datasets = [{ name = "=1+1", public = "sos" }]', "formula"),
+        ('datasets = [{ name = "sos", shuffle = "prior" }]', "no prior to shuffle"),
+        (f"datasets = [{{ {OWN}, gold_genes = true }}]", "gold_genes needs a gold standard"),
         ('datasets = ["dream5"]', "no public data set"),
         ('datasets = ["sos"]\nvariants = [{ name = "v", maxlag = 1 }]', "Variant 'v'.*max_lag"),
         ('datasets = ["sos"]\nvariants = [{ datasets = ["irma"] }]', "No data set matches"),

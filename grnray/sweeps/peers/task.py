@@ -22,6 +22,7 @@ from grnray.sweeps.peers.baselines import BASELINES, best_of
 from grnray.sweeps.peers.given import Given
 from grnray.sweeps.peers.process import failure, run_program
 from grnray.sweeps.peers.program import Program
+from grnray.sweeps.peers.screen import Screen
 
 _HEADER = b"regulator\ttarget\tscore"
 
@@ -41,7 +42,7 @@ class Finished(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    method: str | Program | Ready
+    method: str | Screen | Program | Ready
     """A text names a baseline."""
     given: Given
     scope: Scope
@@ -53,14 +54,17 @@ class Task:
         if isinstance(self.method, Ready):
             code = hashlib.sha256(self.method.content or b"").hexdigest()
         else:
-            code = __version__ if isinstance(self.method, str) else self.method.checksum()
+            code = self.method.checksum() if isinstance(self.method, Program) else __version__
         return {"code": code, "inputs": self.given.checksum(), "max_edges": self.max_edges}
 
     def run(self) -> Finished:
         began, cpu, log = time.monotonic(), time.process_time(), b""
-        if isinstance(self.method, str):
+        if isinstance(self.method, str | Screen):
             with one_thread():
-                edges = best_of(BASELINES[self.method](self.given), self.max_edges)
+                if isinstance(self.method, Screen):
+                    edges = self.method.edges()
+                else:
+                    edges = best_of(BASELINES[self.method](self.given), self.max_edges)
             cpu = time.process_time() - cpu
         elif isinstance(self.method, Program):
             content, log, cpu = run_program(self.method, self.given, self.time_limit)

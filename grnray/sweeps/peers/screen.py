@@ -1,0 +1,31 @@
+"""The baseline `screen`: grnray's linear fit, weighed as usual but without either search."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from grnray.data.method_result import MethodResult
+from grnray.errors import RunError
+from grnray.evidence.source import Evidence, Models
+from grnray.run.columns import for_users
+from grnray.run.inference import prepared
+from grnray.run.plan import Plan
+from grnray.runtime.serial import SerialRunner
+
+SCREEN = "screen"
+
+
+class Screen(NamedTuple):
+    """Unlike the other baselines it needs all that grnray's own run gets."""
+
+    plan: Plan
+
+    def edges(self) -> pd.DataFrame:
+        given, combiner = prepared(self.plan, runner := SerialRunner(self.plan.settings))
+        if not (screen := given.fitted and given.fitted.screen):
+            raise RunError("These data follow a plain map, which has no screen.")
+        unfitted = MethodResult(pd.DataFrame(), SCREEN, {}, np.empty(0), pd.DataFrame())
+        alone = Evidence(screen.column, models=Models(unfitted, screen.hubs))
+        edges = combiner.ranked(given, {SCREEN: alone}, runner)[0]
+        return for_users(edges, self.plan.study).rename(columns={"confidence": "score"})
