@@ -73,7 +73,7 @@ class Case:
 
     def load(self, seed: int, settings: DataSettings, origin: str | None) -> Inputs:
         """`origin` is where public data come from, if not from their repositories."""
-        parts = self._parts(seed, origin) | self.entry.files
+        parts: dict[str, Any] = self._parts(seed, origin) | self.entry.files
         pseudotime = self.entry.pseudotime or parts.get("pseudotime")
         expression = read(parts["data"], parts.get("samples"), settings, pseudotime=pseudotime)
         if genes := self.entry.genes:

@@ -34,7 +34,7 @@ class Planted(NamedTuple):
         return cls(gates, large.apply(np.log))
 
     def measures(self, result: Result) -> dict[str, int]:
-        found = {}
+        found: dict[str, int] = {}
         if self.gates:
             named = {_gate(*row) for row in result.logic[["target", "logic"]].to_numpy()}
             found |= {"gates": len(self.gates), "gates_named": len(named)}
