@@ -48,9 +48,13 @@ def address_limit() -> list[int]:
     return [] if limit == psutil.RLIM_INFINITY else [limit]
 
 
+def thread_count() -> int:
+    return min(granted_cpus(), _MOST_THREADS)
+
+
 def in_threads(function: Callable[..., R], *items: Iterable[Any]) -> list[R]:
     """`map` on the granted CPUs, for work that NumPy or Arrow does without the GIL."""
-    with ThreadPoolExecutor(min(granted_cpus(), _MOST_THREADS)) as threads:
+    with ThreadPoolExecutor(thread_count()) as threads:
         return list(threads.map(function, *items))
 
 

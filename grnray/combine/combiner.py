@@ -10,14 +10,13 @@ import pandas as pd
 
 from grnray.combine.constants import LEAST_WEIGHT
 from grnray.combine.controls import Controls, missed_shares, run_controls
-from grnray.combine.ranking import MethodColumn, Verdict, combine
+from grnray.combine.ranking import MethodColumn, Verdict, combine, merged
 from grnray.combine.sources import SOURCES
 from grnray.combine.stacking import stacked
 from grnray.combine.weights import Weights, usual_weight
 from grnray.data.arrays import Array
 from grnray.data.column import Column
 from grnray.data.method_result import MethodResult, merge_weights
-from grnray.data.records import gathered
 from grnray.data.selection import select
 from grnray.dynamics.fit.activities import RegulonCourses
 from grnray.dynamics.fit.gibbs import draws_per_gene
@@ -76,21 +75,22 @@ class Combiner:
         models = {name: one.models for name, one in searches.items() if one.models}
         methods = self._method_columns(given, searches, models)
         shared = [observations, self.columns, methods, self.controls.calibration, self.weights]
-        pairs = gathered(runner.map("combine", combine, shared, batches(observations.targets)))
+        shards = runner.map("combine", combine, shared, batches(observations.targets))
+        pairs, best = merged(shards, settings.max_edges)
         lags = fitted.dynamics.lags * observations.median_step()
 
         def table(verdict: Verdict, rows: Array | slice) -> pd.DataFrame:
             return pd.DataFrame(
                 {
                     "regulator": observations.regulators[pairs.source[rows]],
-                    "target": pairs.target[rows],
+                    "target": pairs.target[rows].astype(observations.targets.dtype),
                     "confidence": verdict.confidence[rows],
                     "sign": verdict.sign[rows],
                     "lag": lags[verdict.lag[rows]],
-                }
+                },
+                copy=False,
             )
 
-        best = np.argsort(-pairs.combined.confidence, kind="stable")[: settings.max_edges]
         edges = table(pairs.combined, best).astype({"sign": np.int64})
         edges = edges.assign(
             selected=select(edges["confidence"].to_numpy(), settings.fdr),

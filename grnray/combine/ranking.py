@@ -1,6 +1,6 @@
 """Add up the sources' terms for each shard of targets, and rank all pairs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from grnray.combine.listing import table_of
 from grnray.combine.weights import Weights
 from grnray.data.arrays import Array
 from grnray.data.column import Column
+from grnray.data.records import gathered
 from grnray.data.study import Observations
 from grnray.dynamics.edges import kept_pairs
 from grnray.dynamics.hubs import Hubs, logistic, usual_odds
@@ -42,6 +43,8 @@ class Pairs(NamedTuple):
     alone: Mapping[str, Verdict]
     """With one method in the place of all."""
     terms: Mapping[str, Array]
+    order: Array
+    """Their places within their shard, the most probable first."""
 
 
 def combine(
@@ -92,13 +95,30 @@ def combine(
     details = {name: (detail(one, "sign"), detail(one, "lag")) for name, one in found.items()}
     surer = np.argmax([(shares[name] * logistic(usual + own[name]))[at] for name in methods], 0)
     sign, lag = np.array([*details.values()])[surer, :, np.arange(len(surer))].T
+    combined = verdict(together[at], sign, lag)
     return Pairs(
         at[1],
-        genes[at[0]],
-        verdict(together[at], sign, lag),
+        genes[at[0]].astype(np.int32),
+        combined,
         {name: verdict(own[name][at], *details[name]) for name in methods},
         {name: term[at].astype(np.float32) for name, term in (dynamics | terms).items()},
+        np.argsort(-combined.confidence, kind="stable").astype(np.int32),
     )
+
+
+def merged(shards: Iterable[Pairs], most: int) -> tuple[Pairs, Array]:
+    """All pairs, and the places of the `most` probable. Ties keep the order of the pairs.
+
+    Each shard is ranked already, so only the heads that reach the cut are merged.
+    """
+    shards = list(shards)
+    pairs, sizes = gathered(shards), [len(one.order) for one in shards]
+    order = pairs.order + np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
+    doubt = -pairs.combined.confidence[order]
+    if most < len(doubt):
+        heads = doubt <= np.partition(doubt, most)[most]
+        order, doubt = order[heads], doubt[heads]
+    return pairs, order[np.argsort(doubt, kind="stable")[:most]]
 
 
 def shown_sign(votes: list[tuple[Array, Array]]) -> Array:

@@ -2,20 +2,31 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grnray.data.arrays import Array
 from grnray.data.cells import MatchedCells
 from grnray.data.column import Column
 from grnray.data.method_result import MethodResult
 from grnray.data.study import Observations
-from grnray.dynamics.courses import Messages
+from grnray.dynamics.courses import Beliefs, Messages
 from grnray.dynamics.fit.activities import RegulonCourses
 from grnray.dynamics.fit.fitted import Fitted
 from grnray.dynamics.hubs import Hubs
 from grnray.dynamics.regression import batches
 from grnray.runtime.work import Runner
 from grnray.settings import Settings
+
+if TYPE_CHECKING:
+    from grnray.methods.findings import Targets
+
+
+class Consensus(NamedTuple):
+    """What a method has found out about the regulators' courses."""
+
+    heard: Beliefs
+    """The sum of all that was `sent` about each regulator."""
+    sent: Messages
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +38,10 @@ class Given:
     cells: MatchedCells | None = None
     fitted: Fitted | None = None
     """Only for the methods, which come after the fit of the dynamics."""
-    consensus: Messages | None = None
-    """What an earlier method has found out about the regulators' courses."""
+    unsearched: "Targets | None" = None
+    """The screen's findings for the targets that the methods need not search."""
+    consensus: Consensus | None = None
+    """That of an earlier method."""
 
 
 class Doubts(NamedTuple):
@@ -61,7 +74,7 @@ class Evidence(NamedTuple):
     models: Models | None = None
     overlap: float = 0.0
     """The share of the samples that it reads too. It takes them over as far as they were missed."""
-    consensus: Messages | None = None
+    consensus: Consensus | None = None
     """For the methods that come after it."""
 
 

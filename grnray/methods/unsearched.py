@@ -18,15 +18,13 @@ from grnray.runtime.work import Runner
 from grnray.settings import Settings
 
 
-def as_screened(
-    stage: str, observations: Observations, fitted: Fitted, runner: Runner
-) -> Targets | None:
+def as_screened(observations: Observations, fitted: Fitted, runner: Runner) -> Targets | None:
     """Their models are laid out as in `row`. None if every target is searched."""
     genes = observations.targets[~fitted.lists.searched]
     if not (len(genes) and fitted.screen):
         return None
     shared = [observations, fitted.dynamics, fitted.lists, fitted.screen.column]
-    return gathered(runner.map(f"{stage}-unsearched", linear_models, shared, batches(genes)))
+    return gathered(runner.map("unsearched", linear_models, shared, batches(genes)))
 
 
 def linear_models(

@@ -16,6 +16,7 @@ from grnray.runtime.progress import Progress
 from grnray.runtime.scheduler import Scheduler
 from grnray.runtime.worker import one_thread
 from grnray.storage.location import Location, Source
+from grnray.storage.result import contents
 
 
 @sigterm_as_interrupt()
@@ -63,11 +64,15 @@ def run(
                 "on_ray": not backend.in_process,
                 "start_seconds": started - began,
                 "inference_seconds": time.monotonic() - started,
-                "stages": [asdict(timing) for timing in runner.timings],
             }
-        network.run["timings"] = {"total_seconds": time.monotonic() - began} | timings
+            total, made = time.monotonic() - began, None
+            if folder and not backend.in_process:
+                with closing(progress):
+                    made = iter([*contents(network, runner.encode)])
+        stages = [asdict(timing) for timing in runner.timings]
+        network.run["timings"] = {"total_seconds": total, **timings, "stages": stages}
         if folder:
-            folder.finish(network)
+            folder.finish(network, made)
     return network
 
 

@@ -21,6 +21,7 @@ from grnray.dynamics.fit.fitted import Fitted
 from grnray.dynamics.fit.hyperparameters import Hyperparameters
 from grnray.evidence.source import Evidence, Given
 from grnray.methods.plain import fit as plain
+from grnray.methods.unsearched import as_screened
 from grnray.run import remarks
 from grnray.run.columns import for_users
 from grnray.run.plan import Plan
@@ -111,7 +112,8 @@ def prepared(plan: Plan, runner: Runner) -> tuple[Given, Combiner]:
     judged = combiner.controls.calibration, combiner.weights
     searched = worth_searching(given.observations, fitted, *judged, runner)
     fitted = replace(fitted, lists=fitted.lists._replace(searched=searched))
-    return replace(given, fitted=fitted), combiner
+    unsearched = as_screened(given.observations, fitted, runner)
+    return replace(given, fitted=fitted, unsearched=unsearched), combiner
 
 
 def fit_dynamics(given: Given, combiner: Combiner, runner: Runner) -> Fitted:

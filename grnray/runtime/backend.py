@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol, TypeAlias
 
-from grnray.runtime.packing import Packed
+from grnray.runtime.checkpoint_files import Draft, Slot
+from grnray.runtime.packing import Columns, Packed
 from grnray.runtime.worker import Recipe, Step, Worker
 
 Handle: TypeAlias = Any
@@ -28,6 +29,8 @@ class Piece:
     inputs: Sequence[Handle]
     settle: Callable[["Outcome"], None]
     """Called in the driver's thread when the piece has ended, in whatever way."""
+    slot: Slot | None = None
+    """Where its worker may checkpoint its reply."""
 
 
 Outcome: TypeAlias = tuple[Any, ...] | Exception
@@ -54,11 +57,14 @@ class Backend(Protocol):
     def capacity(self) -> int:
         """How many pieces can run at once just now."""
 
-    def put(self, packed: Packed) -> Handle:
+    def put(self, packed: Packed | Columns) -> Handle:
         """Store what many pieces will read."""
 
-    def fetch(self, handles: Sequence[Handle]) -> list[Callable[[], Packed]]:
-        """Ask for states. Each function waits for one, in any thread, or raises `LostError`."""
+    def checkpoint(self, drafts: Sequence[Draft]) -> list[Callable[[], bytes | None]]:
+        """Have them encoded. Each function waits for one, in any thread, or raises `LostError`.
+
+        It returns the bytes, or None if a worker has written them to the draft's slot.
+        """
 
     def submit(self, piece: Piece) -> None:
         """Queue a piece."""
@@ -80,11 +86,11 @@ class InProcess:
     def capacity(self) -> int:
         return 1
 
-    def put(self, packed: Packed) -> Handle:
+    def put(self, packed: Packed | Columns) -> Handle:
         return packed
 
-    def fetch(self, handles: Sequence[Handle]) -> list[Callable[[], Packed]]:
-        return [partial(self.put, handle) for handle in handles]
+    def checkpoint(self, drafts: Sequence[Draft]) -> list[Callable[[], bytes | None]]:
+        return [partial(draft.encoded, draft.states) for draft in drafts]
 
     def submit(self, piece: Piece) -> None:
         if piece.step == "absorb":  # it frees the offers and completes a checkpoint

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from grnray.data.arrays import Array
-from grnray.runtime.backend import LostError
+from grnray.runtime.backend import Handle, LostError
 from grnray.runtime.packing import Packed, annotated, unpack
 from grnray.runtime.stage import WAITING, Stage
 
@@ -12,8 +12,10 @@ _AHEAD = 16
 """Batches per worker that may run or wait beyond the one that is due. It bounds the memory."""
 
 
-def run_batches(stage: Stage, batches: Sequence[Array]) -> Iterator[Any]:
-    """Yield the results in order, whatever the order in which they arrive."""
+def run_batches(
+    stage: Stage, batches: Sequence[Array], inputs: Sequence[Sequence[Handle]] = ()
+) -> Iterator[Any]:
+    """Yield the results in order. Each task may get `inputs` of its own, after its batch."""
     stage.timing.pieces = len(batches)
     results: dict[int, Packed] = {}
 
@@ -23,13 +25,13 @@ def run_batches(stage: Stage, batches: Sequence[Array]) -> Iterator[Any]:
         def keep(result: Packed) -> None:
             results[number] = result
             stage.done += 1
-            stage.checkpoints.save(stage.checkpoint(number), lambda: {"result": result})
 
         def repeat(error: LostError) -> None:
             stage.note_loss(number, batch, error)
             start(number)
 
-        stage.submit("map", batch, [], batch, keep, repeat)
+        own = inputs[number] if inputs else ()
+        stage.submit("map", batch, own, batch, keep, repeat, stage.checkpoint(number))
 
     started = 0
     for due in range(len(batches)):

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from grnray.runtime.backend import Handle, LostError
+from grnray.runtime.checkpoint_files import Draft, encoded
 from grnray.runtime.packing import Packed, annotated, pack, unpack
 from grnray.runtime.stage import WAITING, Stage
 from grnray.runtime.work import IslandModel
@@ -46,8 +47,8 @@ class Islands:
         self._summaries: dict[int, Any] = {}
         self._shards: dict[int, _Shard] = {}
         self._resting: list[_Shard] = []
-        self._unsaved: list[tuple[int, dict[str, Any], list[Handle], str]] = []
-        """A shard, the head and the states of its next checkpoint, and the one that this needs."""
+        self._unsaved: list[tuple[str, Draft, str]] = []
+        """The name of a shard's next checkpoint, its draft, and the one that it needs."""
         self._worth_saving: dict[int, bool] = {}
         """By epoch. It is saved for all shards or for none, so that none is always left out."""
         self._per_epoch = model.islands + 1
@@ -58,7 +59,7 @@ class Islands:
         stage.timing.pieces = count * self._pieces(model.epochs + 1)
         stage.timing.barriers = max(model.epochs, 1)
         while saved := stage.checkpoints.load(self._consensus_name()):
-            self._consensus.append(stage.backend.put(saved["consensus"]))
+            self._consensus.append(stage.backend.put(saved["result"]))
         restored = [self._restore(number) for number in range(count)]
         stage.timing.reused = stage.done
         for shard in restored:
@@ -83,8 +84,9 @@ class Islands:
         """Begin a new attempt at a shard, from its checkpoint if there is one to use."""
         saved = self._stage.checkpoints.load(self._stage.checkpoint(number))
         agreed = len(self._consensus)  # the next consensus needs every shard's summary
-        if saved and min(epoch := int(saved.pop("epoch")), self._model.epochs) <= agreed:
-            shard = _Shard(number, epoch, saved.pop("latest"))
+        epochs = self._model.epochs  # a harvest's checkpoint states none
+        if saved and min(epoch := int(saved.pop("epoch", epochs + 1)), epochs) <= agreed:
+            shard = _Shard(number, epoch, saved.pop("result"))
             if saved:
                 shard.archive, shard.migrants, *shard.populations = saved.values()
         else:
@@ -100,7 +102,9 @@ class Islands:
         if epoch > model.epochs:
             return
         if epoch == model.epochs:
-            self._submit(shard, "harvest", (), [shard.archive], partial(self._complete, shard))
+            names = self._stage.checkpoint(shard.number), self._consensus_name(back=1)
+            then = partial(self._complete, shard)
+            self._submit(shard, "harvest", (), [shard.archive], then, *names)
         elif epoch == len(self._consensus):
             self._report(shard)
         else:
@@ -128,30 +132,33 @@ class Islands:
     def _complete(self, shard: _Shard, latest: Packed) -> None:
         shard.epoch, shard.latest, shard.offers = shard.epoch + 1, latest, {}
         self._stage.done += 1
-        checkpoints, states = self._stage.checkpoints, []
-        if harvested := shard.epoch > self._model.epochs:
+        if shard.epoch > self._model.epochs:
             shard.archive, shard.migrants, shard.populations = None, None, []
-        else:
+        elif self._is_saved(shard.epoch):
+            name, needs = self._stage.checkpoint(shard.number), self._consensus_name(back=1)
             states = [shard.archive, shard.migrants, *shard.populations]
-        if shard.epoch not in self._worth_saving:  # if not, an older checkpoint has to do
-            worth = checkpoints.wanted and (harvested or not checkpoints.behind)
-            self._worth_saving[shard.epoch] = worth
-        if self._worth_saving[shard.epoch]:
-            head = {"epoch": np.array(shard.epoch), "latest": latest}
-            self._unsaved.append((shard.number, head, states, self._consensus_name(back=1)))
+            head, slot = {"epoch": np.array(shard.epoch)}, self._stage.slot(name, needs)
+            if slot or self._stage.backend.in_process:  # or the one before is still being written
+                self._unsaved.append((name, Draft(latest, head, states, slot), needs))
         self._advance(shard)
+
+    def _is_saved(self, epoch: int) -> bool:
+        """If not, an older checkpoint has to do.
+
+        On Ray the harvests follow the last epoch at once, and their checkpoints could overtake it.
+        """
+        if epoch not in self._worth_saving:
+            checkpoints = self._stage.checkpoints
+            overtaken = epoch == self._model.epochs and not self._stage.backend.in_process
+            self._worth_saving[epoch] = checkpoints.wanted and not (checkpoints.behind or overtaken)
+        return self._worth_saving[epoch]
 
     def _save(self) -> None:
         """Checkpoint the shards that have just completed an epoch. Their states come together."""
-
-        def content(head: dict[str, Any], states: list[Callable[[], Packed]]) -> dict[str, Any]:
-            return head | {f"state{i}": read() for i, read in enumerate(states)}
-
         stage, unsaved, self._unsaved = self._stage, self._unsaved, []
-        fetched = iter(stage.backend.fetch([one for _, _, states, _ in unsaved for one in states]))
-        for number, head, states, needs in unsaved:
-            fetch = partial(content, head, [next(fetched) for _ in states])
-            stage.checkpoints.save(stage.checkpoint(number), fetch, needs=needs)
+        contents = stage.backend.checkpoint([draft for _, draft, _ in unsaved])
+        for (name, _, needs), content in zip(unsaved, contents, strict=True):
+            stage.checkpoints.save(name, content, needs=needs)
 
     def _report(self, shard: _Shard) -> None:
         """Hand in a summary. The last one makes the consensus, and all shards go on."""
@@ -166,7 +173,7 @@ class Islands:
         consensus = pack(self._model.agree(summaries))
         self._stage.checkpoints.save(
             self._consensus_name(),
-            lambda: {"consensus": consensus},
+            partial(encoded, consensus),
             needs=self._consensus_name(back=1),
         )
         self._consensus.append(self._stage.backend.put(consensus))
@@ -181,6 +188,7 @@ class Islands:
         where: tuple[int, ...],
         inputs: Sequence[Handle],
         then: Callable[..., None],
+        *checkpoints: str,
     ) -> None:
         stage, genes = self._stage, self._model.shards[shard.number]
 
@@ -195,4 +203,4 @@ class Islands:
                 stage.checkpoints.flush()
                 self._advance(self._restore(shard.number))
 
-        stage.submit(step, (shard.number, *where), inputs, genes, go_on, go_back)
+        stage.submit(step, (shard.number, *where), inputs, genes, go_on, go_back, *checkpoints)

@@ -1,18 +1,40 @@
 """Records as the bytes that travel between processes, and back as the types that work expects."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any, TypeAlias, get_args, get_origin
+from typing import Any, NamedTuple, Self, TypeAlias, get_args, get_origin
 
 import numpy as np
 import pyarrow as pa
 
 from grnray.data.arrays import Array, Arrays, frozen
-from grnray.data.records import from_table, to_table
+from grnray.data.records import flattened, from_table, restored, to_table
 
 Packed: TypeAlias = Array
 """The bytes of an Arrow stream. Ray's object store lends them to a worker without a copy."""
+Layout: TypeAlias = Mapping[str, tuple[int, ...]]
+"""The shapes of the arrays that travel beside a record's stream, by name."""
+
+_LARGE_BYTES = 2 << 20
+
+
+class Columns(NamedTuple):
+    """An Arrow table in a form that Ray stores with one copy, and without importing Ray Data."""
+
+    schema: pa.Schema
+    columns: list[pa.ChunkedArray]
+
+    @classmethod
+    def of(cls, table: pa.Table) -> Self:
+        return cls(table.schema, table.columns)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(column.nbytes for column in self.columns)
+
+    def table(self) -> pa.Table:
+        return pa.Table.from_arrays(self.columns, schema=self.schema)
 
 
 def pack(record: Any) -> Packed:
@@ -34,10 +56,27 @@ def unpack(packed: Packed | memoryview, kind: Any = Arrays) -> Any:
     return from_table(kind, pa.ipc.open_stream(pa.py_buffer(packed)).read_all())
 
 
-def leading_arguments(function: Callable[..., Any], packed: Sequence[Packed]) -> list[Any]:
-    """Unpack a function's first arguments as it annotates them."""
-    kinds = _annotations(function).values()
-    return [unpack(one, kind) for one, kind in zip(packed, kinds, strict=False)]
+def pack_apart(record: Any) -> tuple[Packed, dict[str, tuple[Array, Packed]]]:
+    """A stream in which the large arrays are empty, and each of those with a view of its bytes."""
+    arrays, large = flattened(record), {}
+    for name, array in arrays.items():
+        if array.nbytes >= _LARGE_BYTES:
+            large[name] = array, frozen(array).reshape(-1).view(np.uint8)
+            arrays[name] = np.empty(0, array.dtype)
+    return pack(arrays), large
+
+
+def leading_arguments(
+    function: Callable[..., Any], layouts: Sequence[Layout], packed: Sequence[Packed]
+) -> list[Any]:
+    """Undo `pack_apart` for a function's first arguments, as it annotates them."""
+    parts, arguments = iter(packed), []
+    for layout, kind in zip(layouts, _annotations(function).values(), strict=False):
+        arrays = unpack(next(parts))
+        for name, shape in layout.items():
+            arrays[name] = frozen(next(parts).view(arrays[name].dtype).reshape(shape))
+        arguments.append(restored(kind, arrays))
+    return arguments
 
 
 def annotated(function: Callable[..., Any], name: str) -> Any:

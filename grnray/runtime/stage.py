@@ -6,11 +6,13 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from grnray.data.arrays import Array
 from grnray.errors import InputError, RunError
 from grnray.runtime.backend import Backend, Handle, LostError, Outcome, Piece, Traffic
+from grnray.runtime.checkpoint_files import Slot, encoded
 from grnray.runtime.checkpoints import Checkpoints
 from grnray.runtime.progress import Progress
 from grnray.runtime.worker import Recipe, Reply, Step
@@ -82,8 +84,13 @@ class Stage:
         genes: Array,
         then: Callable[..., None],
         lost: Callable[[LostError], None],
+        saved_as: str = "",
+        needs: str = "",
     ) -> None:
-        """Queue a piece. `then` gets the content of its reply and a handle for each state."""
+        """Queue a piece. `then` gets the content of its reply and a handle for each state.
+
+        That content may be `saved_as` a checkpoint, which `needs` another. See `Checkpoints.save`.
+        """
 
         def settle(outcome: Outcome) -> None:
             if isinstance(outcome, LostError):
@@ -93,9 +100,18 @@ class Stage:
             else:
                 reply, *states = outcome
                 self.count(step, where, reply)
+                if reply.saved:
+                    self.checkpoints.note(saved_as)
+                elif saved_as:
+                    self.checkpoints.save(saved_as, partial(encoded, reply.content), needs=needs)
                 then(reply.content, *states)
 
-        self.backend.submit(Piece(self.recipe, step, where, [*self.shared, *inputs], settle))
+        slot = self.slot(saved_as, needs) if saved_as else None
+        self.backend.submit(Piece(self.recipe, step, where, [*self.shared, *inputs], settle, slot))
+
+    def slot(self, name: str, needs: str) -> Slot | None:
+        """Without Ray, the driver has the bytes anyway, and its threads write them."""
+        return None if self.backend.in_process else self.checkpoints.slot(name, needs)
 
     def note_loss(self, what: object, genes: Array, error: LostError) -> None:
         """Record that work will be repeated, or give up on work that keeps killing its worker."""
@@ -164,6 +180,8 @@ class Stage:
         )
 
     def _name(self, genes: Array) -> str:
+        if not len(genes):
+            return "the result"
         names = [self.genes[gene] if self.genes else str(gene) for gene in genes[:100]]
         more = f" and {len(genes) - len(names):,} more" if len(genes) > len(names) else ""
         return f"{'gene' if len(genes) == 1 else 'the genes'} {', '.join(names)}{more}"

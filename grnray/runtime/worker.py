@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from threadpoolctl import ThreadpoolController
 
-from grnray.runtime.packing import Packed, annotated, leading_arguments, pack, unpack
+from grnray.runtime.packing import Layout, Packed, annotated, leading_arguments, pack, unpack
 from grnray.settings import Settings
 
 Step: TypeAlias = Literal["map", "evolve", "absorb", "harvest"]
@@ -56,8 +56,13 @@ class Recipe:
     work: Any
     """A task, or the class of an `IslandModel`."""
     settings: Settings
-    shared: int
-    """How many of a piece's arguments are shared records. They come first."""
+    layouts: Sequence[Layout]
+    """One for each shared record."""
+
+    @property
+    def shared(self) -> int:
+        """How many of a piece's inputs make up the shared records. They come first."""
+        return sum(1 + len(layout) for layout in self.layouts)
 
 
 class Reply(NamedTuple):
@@ -70,6 +75,8 @@ class Reply(NamedTuple):
     process: int
     call_seconds: float = 0.0
     """By the clock, of an actor's call that this was one piece of."""
+    saved: bool = False
+    """Whether the worker has written the content's checkpoint."""
 
 
 class Worker:
@@ -84,7 +91,7 @@ class Worker:
         with one_thread():
             began = time.thread_time()
             if recipe.key != self._key:
-                shared = leading_arguments(recipe.work, packed[: recipe.shared])
+                shared = leading_arguments(recipe.work, recipe.layouts, packed)
                 self._stage = shared if step == "map" else recipe.work(*shared, recipe.settings)
                 self._key = recipe.key
             content, *states = map(
@@ -97,7 +104,7 @@ class Worker:
         self, recipe: Recipe, step: Step, where: Any, inputs: Sequence[Packed]
     ) -> Sequence[Any]:
         if step == "map":
-            return [recipe.work(*self._stage, recipe.settings, where.copy())]
+            return [recipe.work(*self._stage, recipe.settings, where.copy(), *inputs)]
         method = getattr(self._stage, step)
 
         def states(*names: str) -> list[Any]:

@@ -167,8 +167,11 @@ class Location:
         with self._system.open_input_stream(self._path, compression=None) as download:
             return download.read(size)
 
-    def write_bytes(self, content: bytes | memoryview) -> None:
-        """Replace the file in one step, so that nobody sees part of it. Folders are made."""
+    def write_bytes(self, content: bytes | memoryview, durable: bool = True) -> None:
+        """Replace the file in one step, so that nobody sees part of it. Folders are made.
+
+        Unless it is `durable`, this does not wait for the disk, and a power cut may damage it.
+        """
         if not (path := self.local):  # an object appears only when its upload is complete
             self._send(lambda upload: upload.write(content))
             return
@@ -180,7 +183,8 @@ class Location:
                     shutil.copymode(path, partial)
                 file.write(content)
                 file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    os.fsync(file.fileno())
             partial.replace(path)
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(path)) from error

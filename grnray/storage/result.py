@@ -8,9 +8,7 @@ import json
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -25,8 +23,8 @@ from grnray.data.records import R, from_table, restored, to_table
 from grnray.data.result import EDGE_COLUMNS, Result
 from grnray.data.study import Observations, Study
 from grnray.errors import InputError
-from grnray.machine import in_threads
 from grnray.storage.edits import describe_edits
+from grnray.storage.encoding import Encoder, Parts, as_arrow, as_text, here, joined
 from grnray.storage.location import Location, Source
 from grnray.storage.migration import edges_of_format_1, models_of_format_1, observations_of_format_1
 from grnray.storage.staging import current
@@ -34,8 +32,6 @@ from grnray.storage.validation import load_validation
 
 FORMAT_VERSION = 3
 
-_LINES = 50_000
-"""So many edges are turned into text at a time."""
 _TABLES = ("edges", "convergence", "fronts", "weights", "logic")
 _STUDY_KEYS = ("genes", "runs", "time_unit", "source", "notes", "summary", "symbols")
 _MODELS = re.compile(r"([a-z][a-z0-9_]*)-models\.arrow")
@@ -55,31 +51,41 @@ def _methods(files: Iterable[str]) -> list[str]:
     return [found[1] for name in files if (found := _MODELS.fullmatch(name))]
 
 
-def save(network: Result, folder: Source, write_report: Callable[[], None] | None = None) -> None:
+def save(
+    network: Result,
+    folder: Source,
+    write_report: Callable[[], None] | None = None,
+    made: Iterable[tuple[str, bytes]] | None = None,
+) -> None:
     """Write the files. `run.json` goes last: it marks a finished result."""
     folder = Location(folder)
     (folder / "run.json").delete()
-    for name, content in encoded(network):
+    for name, content in encoded(network, made):
         if name == "run.json" and write_report:  # beside the encoding, it would need more memory
             write_report()
         (folder / name).write_bytes(content)
 
 
-def encoded(network: Result) -> Iterator[tuple[str, bytes]]:
-    """The name and the bytes of each file but the report. Threads encode them."""
+def encoded(
+    network: Result, made: Iterable[tuple[str, bytes]] | None = None
+) -> Iterator[tuple[str, bytes]]:
+    """The name and the bytes of each file but the report. Its `contents` may be `made` already."""
     checksums = {}
-    with ThreadPoolExecutor() as threads:
-        encoders = dict(_encoders(network))
-        contents = threads.map(_with_checksum, encoders.values())
-        for name, (content, checksum) in zip(encoders, contents, strict=True):
-            yield name, content
-            checksums[name] = checksum
+    for name, content in made or contents(network):
+        yield name, content
+        checksums[name] = _checksum(content)
     run = (
         {"format_version": None}
         | network.run
         | {"format_version": FORMAT_VERSION, "files": checksums}
     )
     yield "run.json", _json_bytes(run)
+
+
+def contents(network: Result, encoder: Encoder = here) -> Iterator[tuple[str, bytes]]:
+    """The files that `run.json` lists."""
+    files = dict(_parts(network))
+    return zip(list(files), joined(files.values(), encoder), strict=True)
 
 
 def read_result(folder: Source) -> Result:
@@ -111,34 +117,28 @@ def _checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _with_checksum(encode: Callable[[], bytes]) -> tuple[bytes, str]:
-    content = encode()
-    return content, _checksum(content)
-
-
-def _encoders(network: Result) -> Iterator[tuple[str, Callable[[], bytes]]]:
-    """For each file, a function that returns its bytes and touches no DataFrame."""
+def _parts(network: Result) -> Iterator[tuple[str, Parts]]:
     study, edges = network.study, _plain_table(network.edges)
-    yield "edges.tsv", partial(_text, edges, study)
-    yield "edges.arrow", partial(_arrow_bytes, edges)
+    yield "edges.tsv", _text(edges, study)
+    yield "edges.arrow", as_arrow(edges)
     for prefix, one in {"": study, "uncut-": study.uncut}.items():
         if one:
-            yield f"{prefix}observations.arrow", partial(_arrow_bytes, to_table(one.observations))
+            yield f"{prefix}observations.arrow", as_arrow(to_table(one.observations))
             names = {name: getattr(one, name) for name in _STUDY_KEYS}
-            yield f"{prefix}study.json", partial(_json_bytes, names)
+            yield f"{prefix}study.json", [_json_bytes(names)]
     if network.regulator_activities:
-        yield "activities.arrow", partial(_arrow_bytes, to_table(network.regulator_activities))
+        yield "activities.arrow", as_arrow(to_table(network.regulator_activities))
     if network.hidden_regulators:
-        yield "hidden.arrow", partial(_arrow_bytes, to_table(network.hidden_regulators))
-        yield "hidden-targets.tsv", _small_text(network.hidden_targets).encode
-        yield "hidden-courses.tsv", _small_text(network.hidden_courses.reset_index()).encode
+        yield "hidden.arrow", as_arrow(to_table(network.hidden_regulators))
+        yield "hidden-targets.tsv", [_small_text(network.hidden_targets).encode()]
+        yield "hidden-courses.tsv", [_small_text(network.hidden_courses.reset_index()).encode()]
     for method, result in network.methods.items():
         models = to_arrow(result.models).replace_schema_metadata({"kind": result.kind})
-        yield f"{method}-models.arrow", partial(_arrow_bytes, models)
-        yield f"{method}-fitted.arrow", partial(_arrow_bytes, to_arrow({"fitted": result.fitted}))
+        yield f"{method}-models.arrow", as_arrow(models)
+        yield f"{method}-fitted.arrow", as_arrow(to_arrow({"fitted": result.fitted}))
         for part in _TABLES:
             if (frame := getattr(result, part)) is not None:
-                yield f"{method}-{part}.arrow", partial(_arrow_bytes, _plain_table(frame))
+                yield f"{method}-{part}.arrow", as_arrow(_plain_table(frame))
 
 
 def _small_text(frame: pd.DataFrame) -> str:
@@ -150,30 +150,14 @@ def _plain_table(frame: pd.DataFrame) -> pa.Table:
 
 
 def edges_text(network: Result) -> bytes:
-    return _text(_plain_table(network.edges), network.study)
+    (content,) = joined([_text(_plain_table(network.edges), network.study)])
+    return content
 
 
-def _text(edges: pa.Table, study: Study) -> bytes:
-    """Numbers get the fewest digits that read back exactly; names get quotes only if one must."""
+def _text(edges: pa.Table, study: Study) -> Parts:
+    """Names get quotes only if one must."""
     awkward = not set("".join([*study.genes, *study.symbols.values()])).isdisjoint('\t\r\n"')
-    options = csv.WriteOptions(
-        include_header=False, delimiter="\t", quoting_style="needed" if awkward else "none"
-    )
-
-    def lines(start: int) -> pa.Buffer:
-        csv.write_csv(edges.slice(start, _LINES), sink := pa.BufferOutputStream(), options)
-        return sink.getvalue()
-
-    heading = ("\t".join(edges.column_names) + "\n").encode()
-    return b"".join([heading, *in_threads(lines, range(0, len(edges), _LINES))])
-
-
-def _arrow_bytes(table: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
-    with pa.ipc.new_file(sink, table.schema, options=options) as writer:
-        writer.write_table(table)
-    return bytes(sink.getvalue())
+    return as_text(edges, quoted=awkward)
 
 
 def _json_bytes(content: Any) -> bytes:

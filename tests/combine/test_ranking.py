@@ -5,7 +5,7 @@ import pytest
 
 import grnray
 from grnray.combine.calibration import Curve
-from grnray.combine.ranking import shown_sign
+from grnray.combine.ranking import Pairs, Verdict, merged, shown_sign
 from grnray.combine.sources import SOURCES
 from grnray.data.arrays import Array
 from grnray.data.column import Column
@@ -87,3 +87,15 @@ def test_calibration_never_raises_an_edge():
 )
 def test_a_sign_comes_from_the_strongest_source_that_shows_one(votes, sign):
     assert shown_sign([(np.array([term]), np.array([one])) for term, one in votes]) == [sign]
+
+
+@pytest.mark.parametrize("most", [1, 17, 60, 1000])
+def test_merging_the_heads_of_shards_equals_one_stable_sort(most):
+    def shard(confidence):
+        verdict = Verdict(confidence, confidence, confidence)
+        order = np.argsort(-confidence, kind="stable")
+        return Pairs(confidence, confidence, verdict, {}, {}, order)
+
+    confidence = np.random.default_rng(0).integers(8, size=60) / 8
+    _, best = merged(map(shard, np.split(confidence, [5, 5, 40])), most)
+    assert best.tolist() == np.argsort(-confidence, kind="stable")[:most].tolist()

@@ -114,7 +114,7 @@ def test_a_shard_is_harvested_while_another_is_still_in_its_last_epoch():
 def test_states_that_come_too_fast_are_not_worth_writing(tmp_path):
     with closing(checkpoint_module.Checkpoints(Location(tmp_path))) as checkpoints:
         for megabytes, behind in ((1, False), (150, True)):
-            checkpoints.save("one", partial(dict, state=np.zeros(megabytes << 20, np.uint8)))
+            checkpoints.save("one", partial(bytes, megabytes << 20))
             checkpoints.flush()
             assert checkpoints.behind == behind
 
@@ -195,19 +195,49 @@ def test_work_sees_one_blas_thread():
     assert set(result["threads"]) == {1}
 
 
+class Storing(InProcess):
+    """Copies what is put, as Ray does."""
+
+    in_process = False
+
+    def __init__(self):
+        super().__init__()
+        self.stored = []
+
+    def put(self, packed):
+        self.traffic.sent_bytes += len(packed)
+        self.stored.append(weakref.ref(handle := packed.copy()))
+        return handle
+
+
+def test_a_large_array_is_stored_once_while_it_lives_and_stays_the_same():
+    def task(arrays, settings, genes):
+        assert not arrays["large"].flags.writeable
+        return {name: one[genes] for name, one in arrays.items()}
+
+    def sent(**arrays):
+        [found] = runner.map("rows", task, [arrays], [np.array([1])])
+        assert list(found) == list(arrays)
+        assert all(np.array_equal(found[name], one[[1]]) for name, one in arrays.items())
+        return runner.timings[-1].sent_bytes >> 20
+
+    runner, _ = toys.scheduler(backend := Storing())
+    large, small = np.random.default_rng(0).random((1024, 512)).T, np.arange(3)
+    assert sent(large=large, small=small) == 4
+    assert sent(large=small) == sent(small=small + 1, large=large) == 0
+    large[1] = 0
+    assert sent(large=large) == 4
+    del large
+    sent(large=small)
+    assert sum(handle() is not None for handle in backend.stored) == 1
+
+
 def test_a_finished_stage_holds_on_to_no_shared_input():
-    class Storing(InProcess):
-        in_process = False
-
-        def put(self, packed):
-            stored.append(weakref.ref(handle := packed.copy()))
-            return handle
-
     def task(numbers, settings, genes):
         return {"genes": genes}
 
-    stored, kept, (runner, _) = [], [], toys.scheduler(Storing(), None)
+    kept, (runner, _) = [], toys.scheduler(backend := Storing(), None)
     for number in range(3):
         kept.append(runner.map("stage", task, [{"x": np.full(5, number)}], [np.arange(2)]))
         assert len(list(kept[-1])) == 1
-    assert [handle() is None for handle in stored] == [True, True, False]
+    assert [handle() is None for handle in backend.stored] == [True, True, False]

@@ -2,14 +2,20 @@
 
 import gc
 import time
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import ray
 
 from grnray.errors import InputError
+from grnray.runtime.checkpoint_files import Draft, Slot, encoded
 from grnray.runtime.packing import Packed
 from grnray.runtime.worker import Recipe, Reply, Step, Worker, warm
+
+_WORTH_AN_UPLOAD = 1.0
+"""CPU seconds. A shorter piece would spend much of its time waiting for a bucket."""
 
 
 class Order(NamedTuple):
@@ -21,14 +27,21 @@ class Order(NamedTuple):
     """The recipe and the records. A number is a state's key, and ~n the call's n-th parcel."""
     outputs: list[int]
     """The keys under which its states are kept."""
+    slot: Slot | None
 
 
-def _run(worker: Worker, step: Step, where: Any, recipe: Recipe, *packed: Packed) -> Any:
+def _run(
+    worker: Worker, step: Step, where: Any, slot: Slot | None, recipe: Recipe, *packed: Packed
+) -> Any:
     """Return the work's own error in place of its reply. Whatever Ray raises is then a loss."""
     try:
-        return worker.run(recipe, step, where, *packed)
+        reply, *states = worker.run(recipe, step, where, *packed)
     except Exception as error:
         return (_portable(error),)
+    if slot and (slot.file.local or reply.seconds >= _WORTH_AN_UPLOAD):
+        began, saved = time.thread_time(), slot.write(encoded(reply.content))
+        reply = reply._replace(saved=saved, seconds=reply.seconds + time.thread_time() - began)
+    return reply, *states
 
 
 def _portable(error: Exception) -> Exception:
@@ -54,8 +67,19 @@ def warm_task(*modules: str) -> list[Any]:
 
 
 @ray.remote(num_cpus=1, max_retries=0)
-def batch(recipe: Recipe, genes: Any, *shared: Packed) -> Any:
-    return _run(Worker(), "map", genes, recipe, *shared)[0]
+def batch(recipe: Recipe, genes: Any, slot: Slot | None, *inputs: Packed) -> Any:
+    return _run(Worker(), "map", genes, slot, recipe, *inputs)[0]
+
+
+@ray.remote(num_cpus=0, max_retries=0)
+def checkpoint(drafts: Sequence[Draft], *parcels: Mapping[int, Packed]) -> list[Packed | None]:
+    """Write shards' checkpoints while their actors go on. Return those that are out of reach."""
+    states, left = ChainMap(*map(dict, parcels)), list[Packed | None]()
+    for draft in drafts:
+        content = draft.encoded([states[key] for key in draft.states])
+        written = draft.slot and draft.slot.write(content)
+        left.append(None if written else np.frombuffer(content, np.uint8))
+    return left
 
 
 class _Actor:
@@ -95,9 +119,9 @@ class _Actor:
         for position, parcel in enumerate(parcels):
             known |= parcel if isinstance(parcel, dict) else {~position: parcel}
         replies: list[Reply] = []
-        for step, where, inputs, outputs in orders:
+        for step, where, inputs, outputs, slot in orders:
             arguments = (known[one] if isinstance(one, int) else one for one in inputs)
-            reply, *states = _run(self._worker, step, where, *arguments)
+            reply, *states = _run(self._worker, step, where, slot, *arguments)
             if isinstance(reply, Exception):
                 return [*replies, reply]
             replies.append(reply)

@@ -15,11 +15,12 @@ from typing import Any
 import ray
 
 from grnray.runtime.backend import Handle, Piece
+from grnray.runtime.checkpoint_files import Draft
 from grnray.runtime.cluster import actors
 from grnray.runtime.cluster.calls import POLL_SECONDS, Calls
 from grnray.runtime.cluster.fleet import Fleet
 from grnray.runtime.cluster.hosts import Hosts
-from grnray.runtime.packing import Packed
+from grnray.runtime.packing import Columns, Packed
 from grnray.runtime.progress import Progress
 from grnray.runtime.worker import Reply, warm
 
@@ -76,12 +77,12 @@ class OnRay:
             self._cpus, self._counted = cluster_cpus(), time.monotonic()
         return self._limit or max(1, self._cpus)
 
-    def put(self, packed: Packed) -> Handle:
-        self.traffic.sent_bytes += len(packed)
+    def put(self, packed: Packed | Columns) -> Handle:
+        self.traffic.sent_bytes += packed.nbytes
         return ray.put(packed)
 
-    def fetch(self, handles: Sequence[Handle]) -> list[Callable[[], Packed]]:
-        return self._fleet.fetch(handles)
+    def checkpoint(self, drafts: Sequence[Draft]) -> list[Callable[[], bytes | None]]:
+        return self._fleet.checkpoint(drafts)
 
     def submit(self, piece: Piece) -> None:
         if piece.step == "map":
@@ -105,7 +106,7 @@ class OnRay:
         window = capacity if capacity < self._cpus else 2 * capacity
         while self._batches and self._tasks < window:
             piece = self._batches.popleft()
-            arguments = self._calls.recipe(piece.recipe), piece.where, *piece.inputs
+            arguments = self._calls.recipe(piece.recipe), piece.where, piece.slot, *piece.inputs
             self._calls.start(actors.batch, *arguments, then=partial(self._ended, piece))
             self._tasks += 1
 

@@ -17,13 +17,15 @@ from typing import Any
 import ray
 
 from grnray.runtime.backend import Handle, LostError, Piece
+from grnray.runtime.checkpoint_files import Draft
+from grnray.runtime.cluster import actors
 from grnray.runtime.cluster.actors import Order
 from grnray.runtime.cluster.calls import Calls, answer_of
-from grnray.runtime.cluster.hosts import Host, Hosts
-from grnray.runtime.packing import Packed
+from grnray.runtime.cluster.hosts import Host, Hosts, beside
 from grnray.runtime.worker import Reply
 
-_FETCH_SECONDS = 30.0
+_PATIENCE_SECONDS = 30.0
+"""For a task that writes checkpoints. It gets a second more for each."""
 
 
 @dataclass(eq=False)
@@ -62,18 +64,31 @@ class Fleet:
             self._used = False
             self._hosts.rest()
 
-    def fetch(self, handles: Sequence[Handle]) -> list[Callable[[], Packed]]:
-        """One call for each actor, which it answers before any later work."""
-        parcels = self._given(one for one in handles if isinstance(one, _Held))
-        opened = {host: cache(partial(answer_of, one, _FETCH_SECONDS)) for host, one in parcels}
+    def checkpoint(self, drafts: Sequence[Draft]) -> list[Callable[[], bytes | None]]:
+        """A task beside each archive gets its shards' states, before their actors do other work."""
+        parcels = dict(self._given(one for draft in drafts for one in draft.states))
+        shares: dict[Host, list[Draft]] = defaultdict(list)
+        places = []
+        for draft in drafts:
+            archive = draft.states[0].host
+            places.append((archive, len(shares[archive])))
+            shares[archive].append(draft)
+        answers = {}
+        for archive, share in shares.items():
+            keyed = [draft._replace(states=[one.key for one in draft.states]) for draft in share]
+            given = {parcels[one.host] for draft in share for one in draft.states}
+            task = self._calls.start(beside(archive.node, actors.checkpoint), keyed, *given)
+            answers[archive] = cache(partial(answer_of, task, _PATIENCE_SECONDS + len(share)))
 
-        def read(host: Host, key: int) -> Packed:
-            if isinstance(states := opened[host](), LostError):
-                raise states
-            self._calls.traffic.received_bytes += len(states[key])
-            return states[key]
+        def read(archive: Host, place: int) -> bytes | None:
+            if isinstance(answer := answers[archive](), LostError):
+                raise answer
+            if (content := answer[place]) is None:
+                return None
+            self._calls.traffic.received_bytes += len(content)
+            return bytes(content)
 
-        return [partial(read, one.host, one.key) for one in handles]
+        return [partial(read, *place) for place in places]
 
     def start(self, capacity: int, elastic: bool) -> None:
         """Have up to `capacity` actors at work. If `elastic`, more wait for a new node."""
@@ -142,7 +157,8 @@ class Fleet:
         for piece in pieces:
             outputs.append(states := self._outputs(host, piece))
             inputs = [named(one) for one in (self._calls.recipe(piece.recipe), *piece.inputs)]
-            orders.append(Order(piece.step, piece.where, inputs, [one.key for one in states]))
+            keys = [one.key for one in states]
+            orders.append(Order(piece.step, piece.where, inputs, keys, piece.slot))
             if piece.step == "evolve":
                 offers[states[1].host].append(states[1].key)
         spent = [host.spent.pop() for _ in range(len(host.spent))]

@@ -35,6 +35,11 @@ class Host:
     """How many island actors offer to this archive."""
 
 
+def beside(node: str | None, remote: Any) -> Any:
+    """A task or an actor's class that starts on this node, or on another if that is gone."""
+    return remote.options(scheduling_strategy=NodeAffinitySchedulingStrategy(str(node), soft=True))
+
+
 class Hosts:
     """An island actor reserves a CPU, unless the Ray is `private` to this run."""
 
@@ -96,9 +101,7 @@ class Hosts:
             self._dismiss(host)
 
     def _hire_archive(self, node: str, modules: Sequence[str]) -> Host:
-        place = NodeAffinitySchedulingStrategy(node, soft=True)
-        kind = actors.Archive.options(scheduling_strategy=place)  # type: ignore[attr-defined]
-        self.archives.append(host := Host(kind.remote(), node))
+        self.archives.append(host := Host(beside(node, actors.Archive).remote(), node))
         self._ping(host, *modules)
         return host
 

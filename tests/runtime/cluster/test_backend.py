@@ -19,8 +19,11 @@ from grnray.runtime.cluster.backend import OnRay
 from grnray.runtime.cluster.local import local_ray
 from grnray.runtime.inheritance import environment
 from grnray.runtime.progress import Progress
+from grnray.runtime.stage import Stage
 from grnray.storage.location import Location
+from grnray.storage.result import contents
 from tests.driving import edges
+from tests.report.networks import make_network
 from tests.runtime import toys
 from tests.runtime.cluster import faults
 from tests.runtime.plain import PlainRunner
@@ -145,6 +148,44 @@ def test_an_epoch_is_one_call_for_an_actor_and_states_pass_by_the_driver(tmp_pat
             [timing] = runner.timings
             assert folder or timing.received_bytes < timing.moved_bytes / 10
     assert timing.pieces == 520 and timing.calls <= 52  # by now both actors are ready
+
+
+@pytest.mark.parametrize("reachable", [True, False])
+def test_workers_write_the_checkpoints_if_they_see_the_folder(reachable, tmp_path, monkeypatch):
+    def write_here(file, content, write=Location.write_bytes):
+        by_driver.append(file.name.rpartition("-")[2].removesuffix(".arrows"))
+        if content or reachable:  # without the empty marker, it is some other machine's folder
+            write(file, content)
+
+    def stop_in_last_epoch(self, *arguments):
+        if arguments[:2] == ("evolve", (0, 0, 2)):
+            raise KeyboardInterrupt
+        self.checkpoints.flush()  # or epochs as short as these would be skipped
+        submit(self, *arguments)
+
+    by_driver, submit, shape = [], Stage.submit, {"size": 2000}
+    monkeypatch.setattr(Location, "write_bytes", write_here)
+    with on_ray(2) as backend, monkeypatch.context() as patch:
+        patch.setattr(Stage, "submit", stop_in_last_epoch)
+        runner, checkpoints = toys.scheduler(backend, Location(tmp_path))
+        with closing(checkpoints), pytest.raises(KeyboardInterrupt):
+            toys.both_stages(runner, **shape)
+    pieces = [name for name in by_driver if name.isdigit() and len(name) < 3]
+    assert len(pieces) == (0 if reachable else 20 + 3 * 2)
+    assert not list(tmp_path.glob(".*"))
+    runner, checkpoints = toys.scheduler(None, Location(tmp_path))
+    with closing(checkpoints):
+        resumed = toys.both_stages(runner, **shape)
+    assert resumed == toys.both_stages(PlainRunner(toys.SETTINGS), **shape)
+    assert [timing.reused for timing in runner.timings] == [20, 3 * 2 * (4 + 1)]
+
+
+def test_workers_encode_the_same_files():
+    network = make_network()
+    with on_ray(2) as backend:
+        runner, _ = toys.scheduler(backend)
+        assert list(contents(network, runner.encode)) == list(contents(network))
+    assert runner.timings[0].work_seconds and runner.timings[0].pieces > 5
 
 
 @pytest.mark.cluster

@@ -8,13 +8,12 @@ from grnray.data.arrays import Array, Arrays
 from grnray.data.records import gathered, restored
 from grnray.data.study import Observations
 from grnray.dynamics.constants import ROW_SWEEPS
-from grnray.evidence.source import Evidence, Given
+from grnray.evidence.source import Consensus, Evidence, Given
 from grnray.methods import findings, row
 from grnray.methods.fcm.default import search
 from grnray.methods.fcm.default.islands import SparseIslands
 from grnray.methods.method import Effort, Method
 from grnray.methods.stored import Drive, StoredNetwork
-from grnray.methods.unsearched import as_screened
 from grnray.runtime.jit.kernel_cache import is_cached
 from grnray.runtime.work import Runner
 from grnray.settings import Settings
@@ -54,13 +53,15 @@ class Maps(Method):
         maps, messages = gathered(runner.islands(self.name, SparseIslands, shared))
         found = findings.evidence_of(
             maps.common,
-            as_screened(self.name, observations, given.fitted, runner),
+            given.unsearched,
             self.kind,
             given,
             fronts=pd.DataFrame(maps.fronts._asdict()),
             weights=pd.DataFrame(maps.weights._asdict()),
         )
-        return found._replace(consensus=messages if len(messages.target) else None)
+        if not len(messages.target):
+            return found
+        return found._replace(consensus=Consensus(messages.sent.pooled(), messages))
 
     def stored_network(self, models: Arrays) -> tuple[StoredNetwork, Drive]:
         maps: StoredMaps = restored(StoredMaps, models)

@@ -14,7 +14,7 @@ from grnray.dynamics.ensemble import Ensemble, empty_ensemble
 from grnray.dynamics.fit.screen import ShortLists, Start
 from grnray.dynamics.regression import Model, batches
 from grnray.dynamics.shared import Dynamics
-from grnray.evidence.source import Evidence, Given
+from grnray.evidence.source import Consensus, Evidence, Given
 from grnray.methods import findings
 from grnray.methods.hscvfnt.default import neurons, search
 from grnray.methods.hscvfnt.default.posterior import Logic, inclusion_of, logic_of
@@ -23,7 +23,6 @@ from grnray.methods.hscvfnt.tree import EMPTY, neuron
 from grnray.methods.method import Effort, Method
 from grnray.methods.plain.model import model_of
 from grnray.methods.stored import Drive, Members, StoredNetwork
-from grnray.methods.unsearched import as_screened
 from grnray.runtime.jit.kernel_cache import is_cached
 from grnray.runtime.work import Runner
 from grnray.settings import Settings
@@ -45,7 +44,7 @@ class Trees(Method):
         shared = [observations, dynamics, given.fitted.lists, given.consensus]
         work = batches(observations.targets[given.fitted.lists.searched])
         common, gates = gathered(runner.map(self.name, fit_targets, shared, work))
-        if others := as_screened(self.name, observations, given.fitted, runner):
+        if others := given.unsearched:
             others = others._replace(members=_as_trees(others.members))
         logic = pd.DataFrame(gates._asdict())
         return findings.evidence_of(common, others, self.kind, given, logic=logic)
@@ -64,14 +63,14 @@ def fit_targets(
     observations: Observations,
     dynamics: Dynamics,
     lists: ShortLists,
-    consensus: Messages | None,
+    consensus: Consensus | None,
     settings: Settings,
     genes: Array,
 ) -> TreeFindings:
     """The task."""
     model = model_of(observations, dynamics)
-    sent = consensus or Messages.none(len(model.step))
-    courses = Courses(model, sent.sent.pooled(), sent)
+    nothing = Messages.none(len(model.step))
+    courses = Courses(model, *(consensus or Consensus(nothing.sent, nothing)))
     starts = (lists.start(courses.read_by(gene), gene, NOISE_FLOOR) for gene in genes.tolist())
     return gathered(_fit_target(model, settings, start) for start in starts)
 
