@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from grnray.analysis.constants import NEW_TARGETS
+from grnray.analysis.driver_grounds import with_all_genes
 from grnray.analysis.driver_scores import weighted
-from grnray.analysis.drivers import drivers, with_all_genes
+from grnray.analysis.drivers import drivers
 from grnray.analysis.enrichment import Regulons
 from grnray.analysis.responses import responses_of
 from grnray.data.result import Result

@@ -15,6 +15,7 @@ import numpy as np
 
 from grnray.analysis import driver_scores, replication
 from grnray.analysis.constants import CALLED, HALF_POWER, SHAPE_SHARE
+from grnray.analysis.driver_scores import Competition
 from grnray.analysis.enrichment import (
     Regulons,
     at_any_time,
@@ -39,14 +40,20 @@ class Findings(NamedTuple):
     q_by_time: Array
 
 
-def findings(regulons: Regulons, responses: list[Response], study: Study) -> list[Findings]:
+def findings(
+    regulons: Regulons, competition: Competition, responses: list[Response], study: Study
+) -> list[Findings]:
     """The false discovery rate is that of all these responses, but of each lineage of cells."""
     groups = [[one] for one in responses] if "cells" in study.summary else [responses]
-    return [one for group in groups for one in _together(regulons, group, study.observations)]
+    found = (_together(regulons, competition, group, study.observations) for group in groups)
+    return [one for group in found for one in group]
 
 
 def _together(
-    regulons: Regulons, responses: list[Response], observations: Observations
+    regulons: Regulons,
+    competition: Competition,
+    responses: list[Response],
+    observations: Observations,
 ) -> list[Findings]:
     q_targets, targets_by_time = _competitive(regulons, responses)
     sums = [regulons.signs @ one.levels for one in responses]
@@ -62,7 +69,7 @@ def _together(
     passed = (q_targets < CALLED) & [[not one.contrast.replicated()] for one in responses]
     q_samples[passed] = q_values(p_samples[passed])
 
-    competition, found = driver_scores.Competition.of(regulons, len(observations.targets)), []
+    found = []
     for number, one in enumerate(responses):
         score, activity = driver_scores.scores(regulons, competition, one, observations)
         floor = np.maximum(q_samples[number], regulons.doubt)

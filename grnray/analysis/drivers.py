@@ -3,7 +3,6 @@
 A regulator is judged by its targets. `driver_scores` ranks it, and `driver_tests` gives its q.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,22 +10,22 @@ import pandas as pd
 
 from grnray.analysis import driver_scores
 from grnray.analysis.constants import ALIKE_COURSE, CALLED, SHARED
-from grnray.analysis.driver_tests import Findings, findings
+from grnray.analysis.driver_grounds import Grounds
+from grnray.analysis.driver_tests import Findings
 from grnray.analysis.enrichment import Regulons
-from grnray.analysis.responses import Response, responses_of
+from grnray.analysis.responses import Response
 from grnray.analysis.timing import timing_of
 from grnray.data.arrays import Array
 from grnray.data.result import Result
-from grnray.data.study import Observations
 from grnray.data.symbols import with_symbols
 from grnray.data.wording import count, some
-from grnray.evidence.profiles import log_levels, unit_rows
 
 COLUMNS = (
     "regulator", "condition", "against", "score", "q", "direction", "onset", "peak", "targets",
     "alike", "shape", "change", "error", "onset_low", "onset_high", "evidence", "period", "phase",
     "expressed", "signed", "q_targets", "q_samples",
 )  # fmt: skip
+_PLACE = ["family", "response", "regulon"]
 
 
 def drivers(
@@ -41,14 +40,21 @@ def drivers(
     `attrs["called"]` counts the regulators that are called, whether kept or not. Unless
     `attrs["all_tested"]`, those with inferred targets alone were not needed, and not tested.
     """
-    network = with_all_genes(network)
-    study, responses = network.study, responses_of(network.study, condition, against)
-    families, rows = Regulons.families(network), list[dict[str, Any]]()
-    called: list[int] = []
-    for regulons in families:
+    grounds = Grounds(network)
+    return described(grounds, ranked(grounds, condition, against, top), condition, against)
+
+
+def ranked(
+    grounds: Grounds, condition: str | None, against: str | None, top: int | None
+) -> pd.DataFrame:
+    """The rows of `drivers`, with only their regulator, condition, score and q. That is quick."""
+    network, families = grounds.network, grounds.families
+    study, responses = network.study, grounds.responses(condition, against, False)
+    rows, called = list[tuple[Any, ...]](), list[int]()
+    for family, regulons in enumerate(families):
         if top is not None and sum(called) >= top:
             break
-        found = findings(regulons, responses, study)
+        found = grounds.findings(family, condition, against, False)
         score, q = np.array([one.score for one in found]), np.array([one.q for one in found])
         called.append(int((q < CALLED).any(axis=0).sum()))
         if "cells" in study.summary:  # a row for each lineage
@@ -58,30 +64,50 @@ def drivers(
             regulon = np.arange(len(place))
         order = np.argsort(-score[place, regulon].round(9), kind="stable")
         order = order[_first(q[place, regulon][order], top)]
-        own = None if regulons.from_prior else _own_courses(study.observations)
-        for number, response in enumerate(responses):
-            chosen = regulon[order][place[order] == number]
-            rows += _rows(network, regulons, chosen, response, found[number], own)
-    table = pd.DataFrame(rows, columns=COLUMNS)
-    # Inferred regulons were chosen by the same courses, so their scores are flattered.
-    table = table.iloc[np.lexsort((-table["score"].astype(float), table["evidence"] != "prior"))]
+        order = order[np.argsort(place[order], kind="stable")]
+        for at in zip(place[order].tolist(), regulon[order].tolist(), strict=True):
+            names = study.genes[regulons.regulators[at[1]]], responses[at[0]].condition
+            rows.append((*names, score[at], q[at], family, *at))
+    table = pd.DataFrame(rows, columns=["regulator", "condition", "score", "q", *_PLACE])
+    # Inferred regulons come last: they were chosen by the same courses, which flatters their score.
+    table = table.iloc[np.lexsort((-table["score"].astype(float), table["family"].astype(int)))]
     table = table.iloc[_first(table["q"].to_numpy(float), top)].reset_index(drop=True)
-    table = with_symbols(table, study.symbols, "regulator")
     table.attrs["called"], table.attrs["all_tested"] = sum(called), len(called) == len(families)
     table.attrs["notes"] = _notes(network, families, responses)
     return table
 
 
+def described(
+    grounds: Grounds, ranking: pd.DataFrame, condition: str | None, against: str | None
+) -> pd.DataFrame:
+    """Some rows that were `ranked` for this condition, with all their columns."""
+    places, rows = ranking[_PLACE].to_numpy(int), dict[int, dict[str, Any]]()
+    for family, number in np.unique(places[:, :2], axis=0).tolist():
+        at = np.flatnonzero((places[:, :2] == (family, number)).all(axis=1))
+        response = grounds.responses(condition, against, False)[number]
+        found = grounds.findings(family, condition, against, False)[number]
+        own = _rows(grounds, grounds.families[family], places[at, 2], response, found)
+        rows.update(zip(at.tolist(), own, strict=True))
+    table = pd.DataFrame([rows[at] for at in range(len(places))], columns=COLUMNS)
+    table = with_symbols(table, grounds.network.study.symbols, "regulator")
+    table.attrs = ranking.attrs
+    return table
+
+
 def driver_courses(
-    network: Result, *, condition: str | None = None, against: str | None = None, test: bool = True
+    result: Result | Grounds,
+    *,
+    condition: str | None = None,
+    against: str | None = None,
+    test: bool = True,
 ) -> pd.DataFrame:
     """The table of `grnray.drivers` with `by_time`. Without `test`, it has no score and no q."""
-    network = with_all_genes(network)
-    study, parts = network.study, []
-    responses = responses_of(study, condition, against, controls=True)
-    for regulons in Regulons.families(network):
+    grounds = result if isinstance(result, Grounds) else Grounds(result)
+    study, parts = grounds.network.study, []
+    responses = grounds.responses(condition, against, True)
+    for family, regulons in enumerate(grounds.families):
         names = np.array(study.genes, object)[regulons.regulators]
-        found = findings(regulons, responses, study) if test else []
+        found = grounds.findings(family, condition, against, True) if test else []
         for number, response in enumerate(responses):
             mean, error = _mean_courses(regulons, response)
             columns = {
@@ -101,11 +127,6 @@ def driver_courses(
     return with_symbols(table, study.symbols, "regulator")
 
 
-def with_all_genes(network: Result) -> Result:
-    """The genes that stand still are a regulon's background, so `top_genes` must not apply."""
-    return replace(network, study=network.study.uncut or network.study)
-
-
 def _first(q: Array, top: int | None) -> Array:
     """The places of so many rows in their order, where those that are called have precedence."""
     return np.sort(np.argsort(q >= CALLED, kind="stable")[:top])
@@ -120,14 +141,10 @@ def _mean_courses(regulons: Regulons, response: Response) -> tuple[Array, Array]
 
 
 def _rows(
-    network: Result,
-    regulons: Regulons,
-    chosen: Array,
-    response: Response,
-    found: Findings,
-    own: Array | None,
+    grounds: Grounds, regulons: Regulons, chosen: Array, response: Response, found: Findings
 ) -> list[dict[str, Any]]:
-    genes, observations, rows = network.study.genes, network.study.observations, []
+    study, rows = grounds.network.study, []
+    genes, observations = study.genes, study.observations
     (mean, error), sizes = _mean_courses(regulons, response), regulons.sizes()
     shares = _shares(regulons, chosen, driver_scores.weighted(response, observations.targets))
     expressed = np.where(np.isnan(observations.values).all(axis=1), "unknown", "yes")
@@ -136,7 +153,7 @@ def _rows(
     for regulon, share in zip(chosen.tolist(), shares, strict=True):
         gene = regulons.regulators[regulon]
         timing = timing_of(response.times, mean[regulon], error[regulon], response.period)
-        alike = _alike(regulons, regulon, share, own)
+        alike = _alike(grounds, regulons, regulon, share)
         rows.append(
             timing._asdict()
             | {name: getattr(found, name)[regulon] for name in Findings._fields[:4]}
@@ -155,14 +172,6 @@ def _rows(
     return rows
 
 
-def _own_courses(observations: Observations) -> Array:
-    """[gene, point]: of length 1 about its mean for a regulator, and else 0."""
-    values = log_levels(observations)[observations.regulators]
-    own = np.zeros(observations.values.shape)
-    own[observations.regulators] = unit_rows(values - values.mean(axis=1, keepdims=True))
-    return own
-
-
 def _shares(regulons: Regulons, chosen: Array, tested: Array) -> Array:
     """[chosen, regulon]: the share of the first's signal in targets that the second has too."""
     signs = regulons.signs[chosen]
@@ -173,13 +182,15 @@ def _shares(regulons: Regulons, chosen: Array, tested: Array) -> Array:
     return np.asarray((carried @ abs(regulons.signs).T).toarray() / (total + (total == 0))[:, None])
 
 
-def _alike(regulons: Regulons, regulon: int, share: Array, own: Array | None) -> Array:
+def _alike(grounds: Grounds, regulons: Regulons, regulon: int, share: Array) -> Array:
     """The regulators that could account for the same response, the likeliest first."""
     close = np.flatnonzero(share > SHARED)
     close = close[np.argsort(-share[close], kind="stable")]
     alike, gene = regulons.regulators[close], regulons.regulators[regulon]
-    if own is not None:
-        alike = np.r_[alike, np.flatnonzero(np.abs(own @ own[gene]) > ALIKE_COURSE)]
+    if not regulons.from_prior:
+        own, regulators = grounds.own_courses, grounds.network.study.observations.regulators
+        cosines = own @ own[regulators.searchsorted(gene)]
+        alike = np.r_[alike, regulators[np.abs(cosines) > ALIKE_COURSE]]
     return pd.unique(alike[alike != gene])
 
 

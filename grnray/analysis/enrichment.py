@@ -131,10 +131,12 @@ def _normal_scores(responses: Array, background: Array) -> tuple[Array, Array]:
     """[gene, time], and [time] for a gene without a response. Only the background's are scored."""
     genes, pool = np.unique(background), np.sort(responses[background].round(9), axis=0)
     scores, rows = np.zeros((len(responses) + 1, responses.shape[1])), np.r_[genes, -1]
-    for time, ranked in enumerate(pool.T):
+    quantiles = ndtri(np.arange(1, 2 * len(pool) + 2) / (2 * len(pool) + 2))
+    for time, ranked in enumerate(np.ascontiguousarray(pool.T)):
         column = np.r_[responses[genes, time].round(9), 0]
-        places = [np.searchsorted(ranked, column, side) for side in ("left", "right")]
-        scores[rows, time] = ndtri((sum(places) + 1) / (2 * len(pool) + 2))
+        order = np.argsort(column)  # a search for sorted values is several times as quick
+        places = [np.searchsorted(ranked, column[order], side) for side in ("left", "right")]
+        scores[rows[order], time] = quantiles[sum(places)]
     return scores[:-1], scores[-1]
 
 

@@ -35,9 +35,16 @@ class Response(NamedTuple):
 
 
 def responses_of(
-    study: Study, condition: str | None, against: str | None, controls: bool = False
+    study: Study,
+    condition: str | None,
+    against: str | None,
+    controls: bool = False,
+    logarithms: Array | None = None,
 ) -> list[Response]:
-    """Of the named condition, or else of all treated ones, and with `controls` of the rest too."""
+    """Of the named condition, or else of all treated ones, and with `controls` of the rest too.
+
+    A caller that asks often can keep the `logarithms_of` the study.
+    """
     observations, conditions = study.observations, conditions_of(study)
     other = None if against is None else find_condition(study, against, "--against")
     if condition is not None:
@@ -55,7 +62,7 @@ def responses_of(
         series = np.concatenate([one.series for one in untreated])
         control = Condition(", ".join(one.name for one in untreated), series, False)
 
-    responses, values = [], _log_levels(study)
+    responses, values = [], logarithms_of(study) if logarithms is None else logarithms
     for one in chosen:
         times, base = one.times(observations), other or (control if one.treated else None)
         if base:
@@ -75,7 +82,7 @@ def responses_of(
     return responses
 
 
-def _log_levels(study: Study) -> Array:
+def logarithms_of(study: Study) -> Array:
     """[gene, point] without gaps. One offset for all genes damps the noise of the weak ones."""
     values = fill_gaps(study.observations.values, study.observations)
     if study.observations.log_scale or "cells" in study.summary:  # cells are pooled as logarithms

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
 from grnray.data.arrays import Array
 from grnray.data.logic import named_logic
@@ -35,8 +37,7 @@ def gather(network: Result) -> tuple[dict[str, Any], list[str]]:
     """Return the data for the page's scripts, and sentences on what was left out."""
     names = pd.Index(network.study.genes)
     edges = network.edges.reset_index(drop=True).assign(
-        regulator=names.get_indexer(pd.Index(network.edges["regulator"])),
-        target=names.get_indexer(pd.Index(network.edges["target"])),
+        **{end: gene_numbers(network.edges[end], network.study) for end in ("regulator", "target")}
     )
     left_out: list[str] = []
     shaping = _shaping(edges)
@@ -59,6 +60,12 @@ def gather(network: Result) -> tuple[dict[str, Any], list[str]]:
         "searches": _searches(network, by_interest, left_out),
     }
     return data, left_out
+
+
+def gene_numbers(names: pd.Series, study: Study) -> Array:
+    """Arrow looks them up without making a Python string of each."""
+    texts, genes = (pa.array(one).cast(pa.large_string()) for one in (names, study.genes))
+    return np.asarray(compute.index_in(texts, genes).fill_null(-1), np.int64)
 
 
 def about_study(study: Study) -> dict[str, Any]:

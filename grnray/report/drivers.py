@@ -2,15 +2,17 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from itertools import chain, zip_longest
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from grnray.analysis.conditions import conditions_of, find_condition
 from grnray.analysis.constants import CALLED
-from grnray.analysis.drivers import driver_courses, drivers, with_all_genes
+from grnray.analysis.driver_grounds import Grounds
+from grnray.analysis.drivers import described, driver_courses, ranked
 from grnray.data.result import Result
 from grnray.data.wording import count, some
 from grnray.errors import InputError
@@ -63,24 +65,26 @@ def gather_drivers(
             "The command grnray drivers gives any other."
         )
     treated = treated[:MOST_CONDITIONS]
-    whole = with_all_genes(network)
-    if len(edges := network.edges):  # only these make regulons, and each table would sift them anew
-        network = replace(network, edges=edges[edges["selected"] | ~edges["target"].duplicated()])
-    each = in_threads if len(network.study.genes) > _MANY_GENES else map
-    found = each(lambda name: _all_called(network, name), treated)
+    grounds, each = Grounds(network), in_threads if len(network.study.genes) > _MANY_GENES else map
+    table_of = partial(_all_called, grounds)
+    found = [table_of(treated[0]), *each(table_of, treated[1:])]  # the first fills the grounds
     tables = dict(zip(treated, found, strict=True))
     if tables[treated[0]].empty:
         return None, ["No regulator has a target, so none can be named as a driver."]
     number = {name: gene for gene, name in enumerate(network.study.genes)}
-    views = {name: _view(table, number) for name, table in tables.items()}
+
+    def view_of(table: pd.DataFrame, name: str, other: str | None = None) -> dict[str, Any]:
+        return _view(described(grounds, _shown(table), name, other), number)
+
+    views = {name: view_of(table, name) for name, table in tables.items()}
     reference, reason = _reference(treated, against)
     contrasts = {}
     for name in treated if against or len(treated) <= MOST_CONTRASTED else []:
         with suppress(InputError):  # it is the reference, or they share no stretch of time
-            contrasts[name] = _view(_all_called(network, name, reference), number)
+            contrasts[name] = view_of(table_of(name, reference), name, reference)
     listed = _genes([*views.values(), *contrasts.values()])
-    targets = gather_targets(whole, {network.study.genes[gene]: gene for gene in listed}, left_out)
-    compared, comparison = _compared(tables, number)
+    targets = gather_targets(grounds, {network.study.genes[one]: one for one in listed}, left_out)
+    compared, comparison = _compared(tables, [*views.values()], number)
 
     def drawn(
         view: dict[str, Any] | None, courses: pd.DataFrame, name: str, other: str | None = None
@@ -90,9 +94,9 @@ def gather_drivers(
         own = _courses(courses[courses["condition"] == name], genes, number)
         if view is None:
             return own
-        return view | own | {"changes": largest_changes(whole.study, targets["genes"], name, other)}
+        return view | own | {"changes": largest_changes(grounds, targets["genes"], name, other)}
 
-    courses = driver_courses(network, test=False)
+    courses = driver_courses(grounds, test=False)
     untreated = [name for name in conditions if not conditions[name]][:MOST_CONDITIONS]
     strength = [table["score"].head(FEWEST_DRIVERS).sum() for table in tables.values()]
     data = {
@@ -102,7 +106,7 @@ def gather_drivers(
         "contrasts": [
             drawn(
                 view,
-                driver_courses(network, condition=name, against=reference, test=False),
+                driver_courses(grounds, condition=name, against=reference, test=False),
                 name,
                 reference,
             )
@@ -122,11 +126,11 @@ def gather_drivers(
     return data, notes
 
 
-def _all_called(network: Result, condition: str, against: str | None = None) -> pd.DataFrame:
-    """A table with every driver. Rows cost time, so it has few others."""
+def _all_called(grounds: Grounds, condition: str, against: str | None = None) -> pd.DataFrame:
+    """A ranking with every driver, and few others."""
     top = _FIRST_TRY
     while True:
-        table = drivers(network, condition=condition, against=against, top=top)
+        table = ranked(grounds, condition, against, top)
         if table.attrs["called"] < top:
             return table
         top = table.attrs["called"] + _FIRST_TRY
@@ -157,13 +161,15 @@ def _called(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return rows[rows["q"] < CALLED].sort_values("score", ascending=False, kind="stable")
 
 
-def _compared(tables: dict[str, pd.DataFrame], number: dict[str, int]) -> tuple[list[int], str]:
+def _compared(
+    tables: dict[str, pd.DataFrame], views: list[dict[str, Any]], number: dict[str, int]
+) -> tuple[list[int], str]:
     """The rows of the comparison, and a sentence on them. Drivers of one condition come first."""
     if len(tables) < 2:
         return [], ""
     called = _called(tables)
     if called.empty:
-        best = _genes([_view(table, number) for table in tables.values()])[: 2 * FEWEST_DRIVERS]
+        best = _genes(views)[: 2 * FEWEST_DRIVERS]
         return best, "No condition has a driver. These regulators rank highest."
     rows = called.assign(
         shared=called["regulator"].duplicated(keep=False),
@@ -180,12 +186,14 @@ def _compared(tables: dict[str, pd.DataFrame], number: dict[str, int]) -> tuple[
     return [number[name] for name in shown["regulator"]], words
 
 
-def _view(table: pd.DataFrame, number: dict[str, int]) -> dict[str, Any]:
-    called = table.attrs["called"]
+def _shown(table: pd.DataFrame) -> pd.DataFrame:
     order = (table["q"] >= CALLED).to_numpy().argsort(kind="stable")
-    shown = table.iloc[order].head(min(max(called, FEWEST_DRIVERS), MOST_DRIVERS))
+    return table.iloc[order].head(min(max(table.attrs["called"], FEWEST_DRIVERS), MOST_DRIVERS))
+
+
+def _view(shown: pd.DataFrame, number: dict[str, int]) -> dict[str, Any]:
     return {
-        "called": called,
+        "called": shown.attrs["called"],
         "drivers": [
             {name: row[name] for name in ("direction", "shape", "targets", "signed", "expressed")}
             | dict(zip(_NUMBERS, numbers((row[name] for name in _NUMBERS), 6), strict=True))
@@ -207,13 +215,14 @@ def _genes(views: list[dict[str, Any]]) -> list[int]:
 
 def _courses(table: pd.DataFrame, genes: list[int], number: dict[str, int]) -> dict[str, Any]:
     """Of one condition."""
-    against, table = table["against"].iloc[0], table.assign(gene=table["regulator"].map(number))
+    against, shown = table["against"].iloc[0], table["regulator"].map(number).to_numpy()
+    values = {column: table[column].to_numpy() for column in ("change", "error")}
     return {
         "condition": table["condition"].iloc[0],
         "against": against if isinstance(against, str) else None,
         "times": numbers(table["time"].unique().tolist(), 8),
         "courses": {
-            str(gene): {column: numbers(rows[column]) for column in ("change", "error")}
-            for gene, rows in table[table["gene"].isin(genes)].groupby("gene")
+            str(gene): {name: numbers(one[shown == gene].tolist()) for name, one in values.items()}
+            for gene in np.intersect1d(shown, genes).tolist()
         },
     }

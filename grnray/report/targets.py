@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnray.analysis.enrichment import Regulons
-from grnray.analysis.responses import responses_of
-from grnray.data.result import Result
-from grnray.data.study import Study
+from grnray.analysis.driver_grounds import Grounds
+from grnray.data.arrays import Array
+from grnray.report.content import gene_numbers
 from grnray.report.document import numbers
 from grnray.report.summary import evidence_words
 
@@ -17,14 +16,13 @@ MAX_TARGETS = 12_000
 
 
 def gather_targets(
-    whole: Result, regulators: dict[str, int], left_out: list[str]
+    grounds: Grounds, regulators: dict[str, int], left_out: list[str]
 ) -> dict[str, Any]:
-    """Each regulator's regulon and its selected edges, by its number on the page.
-
-    `whole` has the genes that `top_genes` left out, as the drivers do.
-    """
-    table, symbols = _pairs(whole, list(regulators)), whole.study.symbols
+    """Each regulator's regulon and its selected edges, by its number on the page."""
+    whole = grounds.network
+    table, symbols = _pairs(grounds, list(regulators)), whole.study.symbols
     counts = table.groupby("regulator").agg(known=("known", "sum"), total=("known", "size"))
+    sizes = counts.to_dict("index")
     if len(table) > MAX_TARGETS:
         turns = table.groupby("regulator").cumcount().to_numpy().argsort(kind="stable")
         left_out.append(
@@ -34,6 +32,9 @@ def gather_targets(
         table = table.iloc[np.sort(turns[:MAX_TARGETS])]
     target, genes = pd.factorize(table["target"])
     sources = [str(name) for name in table.filter(regex="^evidence_") if table[name].any()]
+    flags = {"target": target, **{one: table[one].to_numpy(int) for one in ("known", "selected")}}
+    sign, confidence = table["sign"].to_numpy(), table["confidence"].to_numpy()
+    terms = [table[one].round(2).to_numpy() for one in sources]
     return {
         "genes": genes.tolist(),
         "symbols": [symbols.get(gene, "") for gene in genes] if symbols else [],
@@ -41,45 +42,52 @@ def gather_targets(
         "evidence": [{"name": name, **evidence_words(name)._asdict()} for name in sources],
         "of": {
             str(regulators[str(name)]): {
-                **{one: rows[one].astype(int).tolist() for one in ("target", "known", "selected")},
-                "sign": rows["sign"].tolist(),
-                "confidence": numbers(rows["confidence"]),
-                "evidence": [numbers(rows[one].round(2)) for one in sources],
-                "counts": counts.loc[str(name)].to_dict(),
+                **{flag: one[rows].tolist() for flag, one in flags.items()},
+                "sign": sign[rows].tolist(),
+                "confidence": numbers(confidence[rows].tolist()),
+                "evidence": [numbers(one[rows].tolist()) for one in terms],
+                "counts": sizes[name],
             }
-            for name, rows in table.assign(target=target).groupby("regulator")
+            for name, rows in sorted(table.groupby("regulator").indices.items())
         },
     }
 
 
 def largest_changes(
-    study: Study, genes: list[str], condition: str, against: str | None
+    grounds: Grounds, genes: list[str], condition: str, against: str | None
 ) -> list[int]:
     """In hundredths of a logarithm, with their signs."""
-    (response,) = responses_of(study, condition, against)
-    change = response.change[pd.Index(study.genes).get_indexer(pd.Index(genes))]
+    (response,) = grounds.responses(condition, against, False)
+    change = response.change[[grounds.number[gene] for gene in genes]]
     largest = change[np.arange(len(genes)), abs(change).argmax(axis=1)]
     return list(np.round(100 * np.nan_to_num(largest)).astype(int).tolist())
 
 
-def _pairs(whole: Result, regulators: list[str]) -> pd.DataFrame:
+def _pairs(grounds: Grounds, regulators: list[str]) -> pd.DataFrame:
     """The surest first. A known target without a ranked edge has no confidence."""
+    whole = grounds.network
     observations, names = whole.study.observations, np.array(whole.study.genes, object)
     prior, ends = observations.prior, ["regulator", "target"]
     signs = 0 if observations.prior_sign is None else observations.prior_sign
     listed = pd.DataFrame(names[prior[:, :2]], columns=ends).assign(known=True, listed_sign=signs)
     parts = [listed[prior[:, 2] == 1]]
-    for regulons in Regulons.families(whole):
+    for regulons in grounds.families:
         if not regulons.from_prior:
             regulon, target = regulons.signs.nonzero()
             pairs = names[np.column_stack([regulons.regulators[regulon], target])]
             parts.append(pd.DataFrame(pairs, columns=ends).assign(known=False, listed_sign=0))
     edges = pd.DataFrame(columns=[*ends, "confidence", "sign", "selected"])
     if len(whole.edges):
-        edges = whole.edges[whole.edges["regulator"].isin(regulators)]
+        edges = whole.edges
         parts.append(edges.loc[edges["selected"], ends].assign(known=False, listed_sign=0))
-    table = pd.concat(parts).drop_duplicates(ends)
-    table = table[table["regulator"].isin(regulators)].merge(edges, "left", ends)
+    table = pd.concat(parts)
+    table = table[table["regulator"].isin(regulators)].drop_duplicates(ends)
+
+    def keys(pairs: pd.DataFrame) -> Array:
+        regulator, target = (gene_numbers(pairs[end], whole.study) for end in ends)
+        return regulator * len(names) + target
+
+    table = table.merge(edges[pd.Index(keys(edges)).isin(keys(table))], "left", ends)
     sign = table["sign"].astype(float).fillna(0)
     table = table.assign(
         sign=sign.where(sign != 0, table["listed_sign"]).astype(int),
