@@ -27,7 +27,7 @@ def command(
     bucket: Bucket = None,
 ) -> None:
     """Run infer or sweep on a cluster through the Ray Jobs API, and bring the results to -o."""
-    from grnray.runtime.cluster.jobs import UnreachableError
+    from grnray.runtime.cluster.dashboard import UnreachableError
     from grnray.storage.location import Location
 
     name, *rest = words

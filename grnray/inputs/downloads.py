@@ -11,12 +11,15 @@ from urllib.parse import quote
 import platformdirs
 
 from grnray.errors import InputError, RunError
+from grnray.storage.location import HOME_LOCK
 
 HOST = "https://raw.githubusercontent.com"
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("GRNRAY_CACHE") or platformdirs.user_cache_path("grnray")).absolute()
+    with HOME_LOCK:
+        usual = platformdirs.user_cache_path("grnray")
+    return Path(os.environ.get("GRNRAY_CACHE") or usual).absolute()
 
 
 @cache

@@ -1,21 +1,26 @@
 """`grnray.infer`, which is also what `grnray infer` calls: from options to a plan and its run."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from grnray.inputs.readers.settings import build, gather, load_settings, refuse
 from grnray.methods.registry import methods_of
 from grnray.run.cost import ALONE, affordable, estimate, gibibytes, pace
 from grnray.run.driver import run
+from grnray.run.early import is_large, reading_beside_ray
 from grnray.run.folder import Folder
 from grnray.run.network import Network
 from grnray.run.place import check_place, local_place
 from grnray.run.plan import Plan, make_plan
+from grnray.runtime.cluster.signals import sigterm_as_interrupt
 from grnray.runtime.progress import Progress, duration
 from grnray.settings import Settings
 from grnray.settings.data import DataSettings
 from grnray.settings.scope import IF_DEFAULT
-from grnray.storage.location import Source
+from grnray.storage.location import Location, Source
+
+_INPUTS = ("samples", "pseudotime", "regulators", "targets", "prior", "knockouts", "symbols")
 
 
 def infer(
@@ -76,38 +81,55 @@ def infer(
     """
     options = dict(locals())
     check_place(workers, serial, address)
-    plan = plan_of(options)
     if dry_run:
+        plan = plan_of(options)
         if output:
             Folder(output, plan.identity(), overwrite).finished()
         _show_cost(plan, workers, serial)
         return None
-    place: dict[str, Any] = {"workers": workers, "serial": serial, "address": address}
-    return Network.of(run(plan, output, overwrite=overwrite, quiet=quiet, **place))
+    how = {name: options[name] for name in ("workers", "serial", "address", "overwrite", "quiet")}
+    if serial or not is_large(data) or (not overwrite and _holds_a_result(output)):
+        return Network.of(run(plan_of(options), output, **how))
+    read = partial(plan_of, options, known := _settings_of(options))
+    starting = reading_beside_ray(read, known, workers, address, Progress(quiet))
+    with sigterm_as_interrupt(), starting as (plan, early):
+        return Network.of(run(plan, output, early=early, **how))
 
 
-def plan_of(options: Mapping[str, Any]) -> Plan:
+def plan_of(options: Mapping[str, Any], settings: Settings | None = None) -> Plan:
     """Read and validate what `infer`'s arguments, or the command's parameters, name."""
+    others = _pick(options, "treatment_start", "treatment_end", "organism", "data_from")
+    settings = settings or _settings_of(options)
+    plan = make_plan(options["data"], settings, **_pick(options, *_INPUTS), **others)
+    refuse(plan.idle)
+    return plan
 
-    def pick(*names: str) -> dict[str, Any]:
-        return {name: options.get(name) for name in names}
 
-    inputs = pick("samples", "pseudotime", "regulators", "targets", "prior", "knockouts", "symbols")
+def _settings_of(options: Mapping[str, Any]) -> Settings:
     config = gather(options["config"]) | gather(options.get("settings"))
     assignments = options["assignments"] or ()
-    given = pick("method", "preset", "seed", "max_lag", "max_edges")
-    given["data"] = pick(*DataSettings.model_fields)
+    given = _pick(options, "method", "preset", "seed", "max_lag", "max_edges")
+    given["data"] = _pick(options, *DataSettings.model_fields)
     methods_of(build(gather(config, assignments, **given)))  # a mistyped name comes first
-    absent = [role for role, one in inputs.items() if one is None]
+    absent = [role for role in _INPUTS if options.get(role) is None]
     if options.get("organism"):
         absent = [role for role in absent if role != "prior"]
     settings = load_settings(config, assignments, absent, **given)
-    if inputs["prior"] is not None and not IF_DEFAULT.holds(settings):
+    if options.get("prior") is not None and not IF_DEFAULT.holds(settings):
         refuse({"--prior": f"It applies only {IF_DEFAULT.words}."})
-    others = pick("treatment_start", "treatment_end", "organism", "data_from")
-    plan = make_plan(options["data"], settings, **inputs, **others)
-    refuse(plan.idle)
-    return plan
+    return settings
+
+
+def _pick(options: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: options.get(name) for name in names}
+
+
+def _holds_a_result(output: "Source | None") -> bool:
+    """Then the run is probably reused or refused, and needs no Ray. `Folder` explains any error."""
+    try:
+        return output is not None and (Location(output) / "run.json").exists()
+    except OSError:
+        return True
 
 
 def _show_cost(plan: Plan, workers: int | None, serial: bool) -> None:

@@ -97,14 +97,14 @@ def estimate(study: Study, settings: Settings, place: Place = ALONE) -> Cost:
     return Cost(alone + work / place.workers, alone + work, driver, total)
 
 
-def most_shards(study: Study, settings: Settings) -> int:
+def most_shards(targets: int, settings: Settings) -> int:
     """Of the islands. As published, a map ties all its targets together."""
-    return len(batches(study.observations.targets)) if settings.preset == "default" else 1
+    return len(batches(np.arange(targets))) if settings.preset == "default" else 1
 
 
 def most_workers(study: Study, settings: Settings) -> int:
     """How many find work in all the main stages."""
-    islands = most_shards(study, settings) * settings.fcm.islands
+    islands = most_shards(len(study.observations.targets), settings) * settings.fcm.islands
     pieces = len(batches(study.observations.targets))
     return min(islands if method.on_islands else pieces for method in methods_of(settings))
 

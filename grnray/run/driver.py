@@ -8,7 +8,7 @@ from grnray.data.result import Result
 from grnray.run.cost import affordable
 from grnray.run.folder import Folder
 from grnray.run.inference import infer_with
-from grnray.run.place import check_place, open_backend
+from grnray.run.place import Started, check_place, open_backend
 from grnray.run.plan import Plan
 from grnray.runtime.checkpoints import Checkpoints
 from grnray.runtime.cluster.signals import sigterm_as_interrupt
@@ -30,10 +30,12 @@ def run(
     overwrite: bool = False,
     quiet: bool = False,
     keep_in: Location | None = None,
+    early: Started | None = None,
 ) -> Result:
     """Carry out a plan, or load its result if `output` holds it already.
 
-    A caller that saves the result itself can name a folder to `keep_in` the checkpoints.
+    A caller that saves the result itself can name a folder to `keep_in` the checkpoints. Ray may
+    have been started `early`.
     """
     check_place(workers, serial, address)
     affordable(plan.study, plan.settings, None)
@@ -49,7 +51,7 @@ def run(
         if folder and folder.finished():
             progress.say(f"{folder.location} already holds this result. Reused all of it.")
             return folder.reuse(progress.say)
-        with open_backend(plan, workers, serial, address, progress) as backend:
+        with open_backend(plan, workers, serial, address, progress, early) as backend:
             if folder and folder.start():
                 progress.say(f"Resuming the unfinished run in {folder.location}.")
             started = time.monotonic()

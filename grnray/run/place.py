@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
+from grnray.data.study import Study
 from grnray.data.wording import count
 from grnray.errors import InputError
 from grnray.machine import granted_cpus
+from grnray.methods.registry import methods_of
 from grnray.run.cost import Place, affordable, most_shards, quickest
 from grnray.run.plan import Plan
 from grnray.run.priming import priming
@@ -13,6 +16,20 @@ from grnray.runtime.backend import Backend, InProcess
 from grnray.runtime.cluster.presence import is_local
 from grnray.runtime.pool import Pool
 from grnray.runtime.progress import Progress
+from grnray.settings import Settings
+
+if TYPE_CHECKING:
+    from grnray.runtime.cluster.backend import OnRay
+
+_GENOME = 20_000
+
+
+class Started(NamedTuple):
+    """A Ray whose workers are getting ready. Closing what is `held` ends or leaves it."""
+
+    backend: "OnRay"
+    local: bool
+    held: ExitStack
 
 
 def check_place(workers: int | None, serial: bool, address: str | None) -> None:
@@ -36,29 +53,54 @@ def local_place(plan: Plan, wanted: int | None, progress: Progress) -> Place:
 
 @contextmanager
 def open_backend(
-    plan: Plan, workers: int | None, serial: bool, address: str | None, progress: Progress
+    plan: Plan,
+    workers: int | None,
+    serial: bool,
+    address: str | None,
+    progress: Progress,
+    started: Started | None = None,
 ) -> Iterator[Backend]:
+    """A Ray that was `started` before the input was read is used, if it suits the plan."""
     if serial:
         yield InProcess()
         return
     with ExitStack() as held:
-        if local := is_local(address):
+        if started.local if started else is_local(address):
             workers, on_ray = local_place(plan, workers, progress)
+            if started and not (on_ray and workers == started.backend.capacity()):
+                started.held.close()
+                started = None
             if granted_cpus() > 1 and not (on_ray and workers == 1):
                 held.enter_context(priming(plan.methods))
             if not on_ray:
                 yield held.enter_context(closing(Pool(workers)))
                 return
             progress.say(f"Starting Ray with {count(workers, 'worker')}.")
-        from grnray.runtime.cluster.backend import OnRay
-        from grnray.runtime.cluster.session import session
+        started = started or start_ray(plan.settings, plan.study, workers, address, progress)
+        held.enter_context(started.held)
+        started.backend.await_warmth()
+        yield started.backend
 
+
+def start_ray(
+    settings: Settings,
+    study: Study | None,
+    workers: int | None,
+    address: str | None,
+    progress: Progress,
+) -> Started:
+    """Start or join it, with all the run's workers and actors. No `study` stands for a genome."""
+    from grnray.runtime.cluster.backend import OnRay
+    from grnray.runtime.cluster.session import session
+
+    local, methods = is_local(address), methods_of(settings)
+    with ExitStack() as held:
         held.enter_context(session(workers, address))
         backend = held.enter_context(closing(OnRay(workers, progress, private=local)))
-        modules = [type(method).__module__ for method in plan.methods]
-        if any(method.on_islands for method in plan.methods):
-            shards = most_shards(plan.study, plan.settings)
-            backend.expect_islands(shards, plan.settings.fcm.islands, modules)
-        if any(method.needs_fit or not method.on_islands for method in plan.methods):
-            backend.warm_up(len(plan.study.observations.targets), modules)
-        yield backend
+        modules = [type(method).__module__ for method in methods]
+        targets = len(study.observations.targets) if study else _GENOME
+        if any(method.on_islands for method in methods):
+            backend.expect_islands(most_shards(targets, settings), settings.fcm.islands, modules)
+        if any(method.needs_fit or not method.on_islands for method in methods):
+            backend.warm_up(targets, modules)
+        return Started(backend, local, held.pop_all())

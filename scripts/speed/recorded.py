@@ -6,8 +6,7 @@ They are the CPU seconds of each piece, and those of all the driver's threads.
 import json
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,34 +14,45 @@ from grnray.cli.app import main
 
 
 def record(file: Path) -> None:
-    from grnray.run import driver
+    from grnray.run import early, place
     from grnray.runtime.stage import Stage
 
-    stages: dict[Stage, dict[str, Any]] = {}
+    stages: dict[int, dict[str, Any]] = {}
     costs = {"ray_start": 0.0}
-    init, count, finish, opened = Stage.__init__, Stage.count, Stage.finish, driver.open_backend
+    init, count, finish = Stage.__init__, Stage.count, Stage.finish
 
-    def begun(stage: Stage, *arguments: Any) -> None:
-        init(stage, *arguments)
-        stages[stage] = {"name": stage.timing.name, "pieces": [], "driver": -time.process_time()}
+    def begun(stage: Stage, *arguments: Any, **named: Any) -> None:
+        init(stage, *arguments, **named)
+        entry = {"name": stage.timing.name, "pieces": [], "driver": -time.process_time()}
+        stages[id(stage.timing)] = entry
 
     def counted(stage: Stage, step: str, where: Any, reply: Any) -> None:
         count(stage, step, where, reply)
-        stages[stage]["pieces"].append([step, [*map(int, where[:3])], reply.seconds])
+        stages[id(stage.timing)]["pieces"].append([step, [*map(int, where[:3])], reply.seconds])
 
     def finished(stage: Stage) -> None:
         finish(stage)
-        stages[stage]["driver"] += time.process_time()
+        stages[id(stage.timing)]["driver"] += time.process_time()
 
-    @contextmanager
-    def timed_start(*arguments: Any) -> Iterator[Any]:
-        began = time.process_time()
-        with opened(*arguments) as backend:
-            costs["ray_start"] = time.process_time() - began
-            yield backend
+    def as_ray_start(function: Callable[..., Any]) -> Callable[..., Any]:
+        """Only this thread counts, since another may be reading the input."""
+
+        def timed(*arguments: Any) -> Any:
+            began = time.thread_time()
+            try:
+                return function(*arguments)
+            finally:
+                costs["ray_start"] += time.thread_time() - began
+
+        return timed
+
+    def start_ray(*arguments: Any, start: Any = place.start_ray) -> Any:
+        started = as_ray_start(start)(*arguments)
+        started.backend.await_warmth = as_ray_start(started.backend.await_warmth)
+        return started
 
     Stage.__init__, Stage.count, Stage.finish = begun, counted, finished
-    driver.open_backend = timed_start
+    early.start_ray = place.start_ray = start_ray
     try:
         main()
     finally:

@@ -92,10 +92,8 @@ class _Actor:
         self._worker = Worker()
         self._states: dict[int, Packed] = {}
 
-    def ready(self, *modules: str) -> str:
-        """Return the node that it is on."""
+    def ready(self, *modules: str) -> None:
         _ready(*modules)
-        return str(ray.get_runtime_context().get_node_id())
 
     def give(self, keys: Sequence[int]) -> dict[int, Packed]:
         return {key: self._states[key] for key in keys}
@@ -135,14 +133,14 @@ class _Actor:
         return [reply._replace(call_seconds=time.monotonic() - began) for reply in replies]
 
 
-@ray.remote(num_cpus=1)
+@ray.remote(num_cpus=0)
 class Island(_Actor):
     """Keeps the populations of some islands, evolves them, and harvests shards."""
 
 
 @ray.remote(num_cpus=0)
 class Archive(_Actor):
-    """Keeps the archives of some shards. It reserves no CPU, so it starts on a full cluster too."""
+    """Keeps the archives of some shards."""
 
     def take(self, offers: Mapping[int, Packed]) -> None:
         self._states |= offers

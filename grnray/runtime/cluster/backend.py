@@ -1,8 +1,8 @@
 """Runs pieces on Ray: batches as tasks, and islands and archives on a fleet of actors.
 
 Runs that share a cluster cannot block each other. An island actor gets work only once it has its
-CPU, one such actor is enough to go on, archives need none, and a run gives its island actors back
-before it waits for tasks.
+CPU, one such actor is enough to go on, archives need none, and a run gives those CPUs back before
+it waits for tasks.
 """
 
 import math
@@ -54,15 +54,15 @@ class OnRay:
         self._hosts.expect(min(self.capacity(), shards * islands), shards, modules)
 
     def warm_up(self, batches: int, modules: Sequence[str]) -> None:
-        """Have the task workers do their imports now, also those that the first stages leave idle.
-
-        On a private Ray, this process does its own meanwhile.
-        """
+        """Have the task workers do their imports now, also those that are not needed at first."""
         count = min(self.capacity(), batches)
         self._warm = [self._calls.start(actors.warm_task, *modules) for _ in range(count)]
-        if self._private:
-            warm(*modules)
-            ray.wait(self._warm, num_returns=count)
+
+    def await_warmth(self) -> None:
+        """On a private Ray, where they share the cores, this process does its own meanwhile."""
+        if self._private and self._warm:
+            warm()
+            ray.wait(self._warm, num_returns=len(self._warm))
 
     def close(self) -> None:
         """Give the actors back, for the cluster may live on. Batches under way run to their end.

@@ -23,8 +23,11 @@ class Calls:
         self.traffic.calls += 1
         reference = remote.remote(*arguments)
         if then:
-            self._running[reference] = then
+            self.watch(reference, then)
         return reference
+
+    def watch(self, reference: Any, then: Callable[[Any], None]) -> None:
+        self._running[reference] = then
 
     def wait(self) -> bool:
         """Pass on the answers that have come, and say whether there were any."""

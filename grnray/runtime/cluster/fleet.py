@@ -123,7 +123,7 @@ class Fleet:
         for piece in self._for_islands:
             kept[_keeper(piece)].append(piece)
         free = kept.pop(None, [])
-        idle = [host for host in self._hosts.islands if host.node and not host.pieces]
+        idle = [host for host in self._hosts.islands if host.ready and not host.pieces]
         idle = sorted(idle, key=lambda host: host not in kept)[: max(0, capacity - self._under_way)]
         for host in idle:
             while excess := kept[host][share : 2 * share]:

@@ -9,8 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ray import _raylet
-from ray._private import ray_constants, worker
-from ray.job_config import JobConfig
+from ray._private import ray_constants
 
 _native: Any = _raylet
 
@@ -30,35 +29,6 @@ def forget_authentication() -> None:
     """Ray keeps the first token and mode that it reads, even for another cluster."""
     _native.AuthenticationTokenLoader.instance().reset_cache()
     _native.Config.initialize("")
-
-
-def kill_at_shutdown() -> None:
-    """`ray.shutdown` would wait a second for each process that is deaf to SIGTERM."""
-    node: Any = worker._global_node
-    kill = node.kill_all_processes
-    node.kill_all_processes = lambda **how: kill(**how | {"allow_graceful": False, "wait": True})
-
-
-class ImportPath(JobConfig):
-    """Ray would put our current folder first on the workers' path, where it can shadow grnray."""
-
-    def __init__(self, import_path: list[str]) -> None:
-        super().__init__()
-        self._import_path = import_path
-
-    def _serialize(self) -> Any:
-        self._py_driver_sys_path = self._import_path[::-1]  # a worker puts each in front
-        return super()._serialize()
-
-
-class Guarded:
-    """Put before `JobSubmissionClient`, which has no timeouts, it passes requests to `send`."""
-
-    def send(self, request: Any, method: str, endpoint: str, **options: Any) -> Any:
-        raise NotImplementedError
-
-    def _do_request(self, method: str, endpoint: str, **options: Any) -> Any:
-        return self.send(super()._do_request, method, endpoint, **options)  # type: ignore[misc]
 
 
 class JobRecords:

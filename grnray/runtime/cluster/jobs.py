@@ -2,10 +2,8 @@
 
 import base64
 import hashlib
-import io
 import itertools
 import json
-import logging
 import re
 import secrets
 import shlex
@@ -22,29 +20,20 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import requests
-from ray.exceptions import AuthenticationError
-from ray.job_submission import JobStatus, JobSubmissionClient
+from ray.job_submission import JobStatus
 
 from grnray.errors import InputError, RunError
-from grnray.runtime.cluster.internals import Guarded
+from grnray.runtime.cluster.dashboard import Dashboard
 from grnray.runtime.cluster.remote import PACKAGE
-from grnray.runtime.cluster.start import token
-from grnray.runtime.inheritance import environment
+from grnray.runtime.cluster.start import with_a_file
 from grnray.storage.location import Location
 
 PARCEL_BYTES = 8 * 2**20
 PARCEL_SECONDS = 300
 """The head discards its parcels when none has been taken for this long."""
 
-_CONNECT_SECONDS = 10
-_SILENT_SECONDS = 120
 _LONGEST_PAUSE = 5.0
 _RAY_CHATTER = r"Runtime env is setting up|^Running entrypoint for job"
-
-
-class UnreachableError(InputError):
-    """The cluster does not answer."""
 
 
 @dataclass(frozen=True)
@@ -62,54 +51,12 @@ class Job:
     """Names its folder on the head. Empty if it writes to an object store."""
 
 
-class _Client(Guarded, JobSubmissionClient):
-    def __init__(self, address: str) -> None:
-        self.url, secret = address, token()
-        super().__init__(address, headers={"authorization": f"Bearer {secret}"} if secret else None)
-
-    def send(self, request: Any, method: str, endpoint: str, **options: Any) -> requests.Response:
-        timeout = _CONNECT_SECONDS, _SILENT_SECONDS
-        if content := options.get("data"):
-            # urllib3 gives each write the time to connect, and writes bytes in one piece.
-            options["data"], timeout = io.BytesIO(content), (_SILENT_SECONDS, _SILENT_SECONDS)
-        try:
-            answer: requests.Response = request(method, endpoint, timeout=timeout, **options)
-        except requests.RequestException as error:
-            raise UnreachableError(
-                f"No Ray dashboard answers at {self.url} ({type(error).__name__}). Check "
-                "that the cluster and any tunnel to it are up, and that the port is the "
-                "dashboard's, usually 8265."
-            ) from error
-        absent = answer.status_code == requests.codes.not_found
-        new_package = absent and method == "GET" and endpoint.startswith("/api/packages")
-        if not (answer.ok or new_package or endpoint == "/api/version"):
-            kind = LookupError if absent else RunError
-            raise kind(f"The cluster answered {answer.status_code}: {answer.text.strip()[-500:]}")
-        return answer
-
-
 class Cluster:
     """The token is in `RAY_AUTH_TOKEN`, at `RAY_AUTH_TOKEN_PATH` or in ~/.ray."""
 
     def __init__(self, address: str) -> None:
-        self.address = address if "://" in address else f"http://{address}"
-        if not self.address.startswith(("http://", "https://")) or address == "auto":
-            raise InputError(
-                f"--address takes a dashboard's URL, such as http://127.0.0.1:8265, not {address}."
-            )
-        logging.getLogger("ray").setLevel(logging.ERROR)
-        logging.getLogger("ray.dashboard.modules.dashboard_sdk").setLevel(logging.ERROR)
-        try:
-            with environment(RAY_API_SERVER_ADDRESS=self.address):  # or RAY_ADDRESS would win
-                self._client = _Client(self.address)
-        except AuthenticationError as error:
-            raise InputError(
-                f"The token for {self.address} is missing or wrong. Set RAY_AUTH_TOKEN to the one "
-                "that `ray get-auth-token` prints on the cluster's head. For a cluster without "
-                "authentication, set RAY_AUTH_MODE=disabled."
-            ) from error
-        except (RuntimeError, KeyError, TypeError, requests.RequestException) as error:
-            raise InputError(f"What answers at {self.address} is no Ray dashboard.") from error
+        self._dashboard = Dashboard(address)
+        self.address = self._dashboard.address
 
     def submit(self, arguments: Sequence[str], inputs: Path, output: str, keep: bool) -> str:
         """Run a grnray command among the files of `inputs`, and return the job's id.
@@ -119,7 +66,7 @@ class Cluster:
         """
         same = [socket.gethostname(), output, *(one for one in arguments if one != "--overwrite")]
         key = _digest(same, inputs) if keep else ""
-        shipped = {"working_dir": str(inputs)} if any(inputs.iterdir()) else {}
+        shipped = {"working_dir": with_a_file(inputs)}
         labels = {"grnray_output": output, "grnray_key": key}
         return self._start(_new_id(), {"key": key, "arguments": arguments}, shipped, labels)
 
@@ -127,7 +74,7 @@ class Cluster:
         self, name: str, order: dict[str, Any], shipped: dict[str, Any], labels: dict[str, str]
     ) -> str:
         order = order | {"packages": metadata.requires("grnray")}
-        return self._client.submit_job(
+        return self._dashboard.submit(
             submission_id=name,
             entrypoint=shlex.join(["python", "-m", "grnray.cli.jobs_head", json.dumps(order)]),
             runtime_env={"py_modules": [str(PACKAGE)], "excludes": ["__pycache__"], **shipped},
@@ -136,24 +83,26 @@ class Cluster:
 
     def job(self, name: str) -> Job:
         try:
-            found = self._client.get_job_info(name)
+            found = self._dashboard.ask("GET", name)
         except LookupError:
             raise InputError(
                 f"{self.address} knows no job {name}. `grnray submit` printed the id; a cluster "
                 "forgets its jobs when its head restarts."
             ) from None
-        code, labels = found.driver_exit_code, found.metadata or {}
+        status = JobStatus(found["status"])
+        code, labels = found.get("driver_exit_code"), found.get("metadata") or {}
         exit_status = {
             JobStatus.SUCCEEDED: 0,
             JobStatus.FAILED: code if code in (2, 130) else 1,
             JobStatus.STOPPED: 1,
-        }.get(found.status)
-        unexplained = found.status == JobStatus.FAILED and code not in (1, 2)
+        }.get(status)
+        unexplained = status == JobStatus.FAILED and code not in (1, 2)
+        reason = (found.get("message") or "").partition(", last available logs")[0]
         return Job(
             name,
-            found.status.value.lower(),
+            status.value.lower(),
             exit_status,
-            (found.message or "").partition(", last available logs")[0] if unexplained else "",
+            reason if unexplained else "",
             labels.get("grnray_output", ""),
             labels.get("grnray_key", ""),
         )
@@ -162,7 +111,7 @@ class Cluster:
         """What the job has printed, with the head's folder called by the user's name for it."""
         if job.status == "pending":
             return ""
-        lines = self._client.get_job_logs(job.id).splitlines(keepends=True)
+        lines = self._dashboard.ask("GET", f"{job.id}/logs")["logs"].splitlines(keepends=True)
         text = "".join(line for line in lines if not re.search(_RAY_CHATTER, line))
         return re.sub(rf"\S*/jobs/{job.key}", lambda _: job.output, text) if job.key else text
 
@@ -184,7 +133,7 @@ class Cluster:
 
     def stop(self, name: str) -> Job:
         if self.job(name).exit_status is None:
-            self._client.stop_job(name)
+            self._dashboard.ask("POST", f"{name}/stop")
         return self.follow(name)
 
     def download(self, job: Job, destination: Path, bucket: Location | None = None) -> None:
@@ -207,15 +156,15 @@ class Cluster:
         finally:
             with suppress(InputError, RunError, LookupError):
                 self.stop(name)  # it deletes the parcels that are left
-                self._client.delete_job(name)
+                self._dashboard.ask("DELETE", name)
 
     def _take(self, name: str, number: int) -> dict[str, str]:
         """Wait for a parcel, and delete it to make room for the next."""
         while (poster := self.job(name)).exit_status is None:
             with suppress(LookupError):
-                parcel = self._client.get_job_info(f"{name}-{number}").metadata or {}
-                self._client.delete_job(f"{name}-{number}")
-                return parcel
+                parcel = self._dashboard.ask("GET", f"{name}-{number}")["metadata"]
+                self._dashboard.ask("DELETE", f"{name}-{number}")
+                return dict(parcel)
             time.sleep(0.3)
         raise RunError(f"Cannot fetch the results: {self.log(poster)}{poster.message}")
 

@@ -6,6 +6,8 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,7 +17,7 @@ import platformdirs
 import psutil
 
 from grnray.errors import RunError
-from grnray.runtime.cluster import internals, reaper
+from grnray.runtime.cluster import reaper
 from grnray.runtime.cluster.start import guarded, start
 from grnray.runtime.inheritance import children_deaf_to, environment
 from grnray.storage.location import HOME_LOCK
@@ -26,15 +28,17 @@ _LONGEST_TEMP = 22
 _NO_CLOUD = "ray_bootstrap_config.yaml"
 """Unless its home holds this file, Ray's head asks metadata addresses which cloud it is on."""
 
+_NO_SPARES = {"RAY_prestart_worker_first_driver": "0", "RAY_enable_worker_prestart": "0"}
+"""Workers that Ray starts ahead lack our runtime environment, and would never be used."""
+
 
 @contextmanager
 def local_ray(cpus: int) -> Iterator[None]:
-    path = [str(Path(entry).absolute()) for entry in sys.path]
     options = {"num_cpus": cpus, "num_gpus": 0, "include_dashboard": False}
     with scratch_folder() as scratch, environment(**_token()), contained(scratch):
         try:
-            with HOME_LOCK, environment(**private_environment(Path(scratch))):
-                _start_for_us_alone(path, _temp_dir=scratch, **options)
+            with HOME_LOCK, environment(**private_environment(Path(scratch)), **_NO_SPARES):
+                _start_for_us_alone(_temp_dir=scratch, **options)
         except Exception as error:
             raise RunError(
                 f"Ray did not start: {error}\n--serial gives the same result without Ray."
@@ -43,12 +47,18 @@ def local_ray(cpus: int) -> Iterator[None]:
             yield
 
 
-def _start_for_us_alone(path: list[str], **options: Any) -> None:
+def _start_for_us_alone(**options: Any) -> None:
     """Ray's processes outlast a SIGTERM, so that the driver can clean up. It then kills them."""
+    folder, path = Path.cwd(), [str(Path(entry).absolute()) for entry in sys.path]
+
+    def as_the_driver() -> None:
+        """Nested, so that it travels by value to a worker that cannot import grnray yet."""
+        os.chdir(folder)
+        sys.path[:0] = path
+
     # Slurm signals every process of a job, and Ray ends a driver on the spot if its node has gone.
     with children_deaf_to(signal.SIGTERM):
-        start("local", path, **options)
-    internals.kill_at_shutdown()
+        start("local", {"worker_process_setup_hook": as_the_driver}, **options)
 
 
 @contextmanager
@@ -118,10 +128,26 @@ def contained(scratch: str) -> Iterator[None]:
                 yield
             finally:
                 started = _started_in(scratch)
+                threading.Thread(target=_kill_after_raylet, args=[started], daemon=True).start()
     finally:
-        for process in started:
-            with suppress(psutil.Error):
-                process.kill()
+        _kill(started)
+
+
+def _kill_after_raylet(processes: list[psutil.Process]) -> None:
+    """`ray.shutdown` gives each process that is deaf to SIGTERM a second, the raylet first."""
+    for process in processes:
+        with suppress(psutil.Error):
+            if process.name() == "raylet":
+                while process.is_running():
+                    time.sleep(0.02)
+                _kill(processes)
+                return
+
+
+def _kill(processes: list[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
 
 
 def _started_in(scratch: str) -> list[psutil.Process]:

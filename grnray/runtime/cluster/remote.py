@@ -28,7 +28,7 @@ def connected(address: str) -> Iterator[None]:
     code = {"py_modules": [str(PACKAGE)], "excludes": ["__pycache__"]}
     with guarded(loopback):
         try:
-            start(address, [], runtime_env=None if in_job() else code)
+            start(address, None if in_job() else code)
         except AuthenticationError as error:
             raise InputError(
                 f"The cluster at {address} wants another token. Set RAY_AUTH_TOKEN to the one "

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import ray
@@ -60,11 +61,23 @@ def guarded(loopback: bool) -> Iterator[None]:
         sys.excepthook = hook
 
 
-def start(address: str, import_path: list[str], **options: Any) -> None:
-    """`ray.init`, without Ray's chatter. Workers look for modules in `import_path` first."""
+def start(address: str, runtime_env: dict[str, Any] | None, **options: Any) -> None:
+    """`ray.init`, without Ray's chatter. A job's driver gives no `runtime_env`: it has the job's.
+
+    Without a working folder, Ray would put our current one first on the workers' path, where a
+    user's file could shadow a module. So they get one that is as good as empty.
+    """
     options |= {"logging_level": logging.ERROR, "log_to_driver": False}
-    with _sigterm_kept():
-        ray.init(address, job_config=internals.ImportPath(import_path), **options)
+    with _sigterm_kept(), TemporaryDirectory(prefix="grnray-") as folder:
+        if runtime_env is not None:
+            runtime_env = runtime_env | {"working_dir": with_a_file(Path(folder))}
+        ray.init(address, runtime_env=runtime_env, **options)
+
+
+def with_a_file(folder: Path) -> str:
+    """Ray ships no empty folder."""
+    (folder / "grnray-workers").touch()
+    return str(folder)
 
 
 @contextmanager

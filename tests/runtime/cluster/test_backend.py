@@ -1,6 +1,7 @@
 """Runs on a real Ray that the caller has started, with workers and actors killed under them."""
 
 import os
+import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -150,6 +151,7 @@ def test_an_epoch_is_one_call_for_an_actor_and_states_pass_by_the_driver(tmp_pat
     assert timing.pieces == 520 and timing.calls <= 52  # by now both actors are ready
 
 
+@pytest.mark.cluster
 @pytest.mark.parametrize("reachable", [True, False])
 def test_workers_write_the_checkpoints_if_they_see_the_folder(reachable, tmp_path, monkeypatch):
     def write_here(file, content, write=Location.write_bytes):
@@ -178,6 +180,31 @@ def test_workers_write_the_checkpoints_if_they_see_the_folder(reachable, tmp_pat
         resumed = toys.both_stages(runner, **shape)
     assert resumed == toys.both_stages(PlainRunner(toys.SETTINGS), **shape)
     assert [timing.reused for timing in runner.timings] == [20, 3 * 2 * (4 + 1)]
+
+
+@pytest.mark.cluster
+def test_island_actors_start_with_the_run_and_take_cpus_only_for_their_stage():
+    class Watched(toys.Model):
+        def harvest(self, shard, archive: toys.State) -> toys.State:
+            born, free = psutil.Process().create_time(), ray.available_resources().get("CPU", 0)
+            return toys.State(np.array([born, free]))
+
+    def task(settings, batch):
+        return {}
+
+    with on_ray(2) as backend:
+        backend.expect_islands(3, 4, [])
+        runner, _ = toys.scheduler(backend)
+        while not all(host.ready for host in backend._hosts._spares):
+            list(runner.map("before", task, [], toys.BATCHES[:2]))
+        later = psutil.Popen([sys.executable, "-c", ""])
+        began = later.create_time()
+        later.wait()
+        born, free = np.array([one.x for one in runner.islands("search", Watched, toys.shared())]).T
+        assert born.max() < began and free.min() < 2
+        assert len(list(runner.map("after", task, [], toys.BATCHES[:2]))) == 2
+        both = ray.remote(num_cpus=2)(lambda: True)
+        assert ray.get(both.remote(), timeout=60)
 
 
 def test_workers_encode_the_same_files():

@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 import grnray
 from grnray.cli.app import app
 from grnray.runtime.cluster import jobs, parcels
+from grnray.runtime.cluster.dashboard import UnreachableError
 from tests.conftest import ROOT
 from tests.runtime.cluster.loopback import free_port, jobs_head
 from tests.sweeps.specs import QUICK, edges, write_spec
@@ -150,7 +151,7 @@ def test_a_failed_transfer_holds_few_parcels_and_leaves_none(fault, address, tmp
         return sum(record.entrypoint == "(results)" for record in observer.list_jobs())
 
     def unreachable(*_):
-        raise jobs.UnreachableError
+        raise UnreachableError
 
     def fail(name, _):
         posters.append(name)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import signal
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ import pytest
 import ray
 
 import grnray
+from grnray.run import api, early, place
 from grnray.runtime.cluster.local import scratch_folder
 from grnray.runtime.cluster.session import session
 from tests.conftest import ROOT
@@ -84,6 +86,31 @@ def test_workers_search_for_modules_in_the_drivers_order(tmp_path, monkeypatch):
         monkeypatch.syspath_prepend(tmp_path / name)
     with session(1):
         assert ray.get(ray.remote(lambda: __import__("twin").NAME).remote()) == "first"
+
+
+@pytest.mark.cluster
+def test_the_fleet_starts_while_a_large_input_is_read(calm, tmp_path, monkeypatch):
+    def slowly(*arguments, plan=api.make_plan, **options):
+        assert fleet_started.wait(300)
+        return plan(*arguments, **options)
+
+    def start_ray(*arguments, start=early.start_ray):
+        started = start(*arguments)
+        fleet_started.set()
+        return started
+
+    fleet_started = threading.Event()
+    monkeypatch.setattr(early, "LARGE_BYTES", 0)
+    monkeypatch.setattr(early, "granted_memory", lambda: 1 << 40)
+    monkeypatch.setattr(early, "start_ray", start_ray)
+    monkeypatch.setattr(api, "make_plan", slowly)
+    monkeypatch.setattr(place, "start_ray", lambda *_: pytest.fail("a second Ray was started"))
+    assert grnray.infer(calm.table, tmp_path / "out", workers=1).run["timings"]["on_ray"]
+    assert edges(tmp_path / "out") == calm.edges
+    (tmp_path / "bad.tsv").write_text("no table")
+    with pytest.raises(grnray.InputError):
+        grnray.infer(tmp_path / "bad.tsv", workers=1)
+    assert not ray.is_initialized()
 
 
 @pytest.mark.cluster

@@ -1,30 +1,69 @@
+"""Uploads to a stand-in for the dashboard, which can be slow or fall silent."""
+
+import json
+import os
 import threading
-import time
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from grnray.runtime.cluster import jobs
+import pytest
+import ray
 
-PIECE = 2**20
+from grnray.runtime.cluster import dashboard
+
+PIECE = 2**16
 
 
 class SlowDashboard(BaseHTTPRequestHandler):
-    def do_PUT(self):
-        for _ in range(int(self.headers["Content-Length"]) // PIECE):
-            self.server.received += len(self.rfile.read(PIECE))
-            time.sleep(0.02)
-        self.send_response(200)
+    def answer(self, status, **content):
+        self.send_response(status)
         self.end_headers()
+        self.wfile.write(json.dumps(content).encode())
+
+    def do_GET(self):
+        if self.server.falls_silent and self.server.received:
+            self.server.ended.wait()
+            return
+        self.answer(200 if self.path == "/api/version" else 404, ray_version=ray.__version__)
+
+    def do_PUT(self):
+        left = int(self.headers["Content-Length"])
+        while left := left - len(self.rfile.read(min(left, PIECE))):
+            self.server.received += 1
+            if self.server.ended.wait(None if self.server.falls_silent else 0.05):
+                return
+        self.answer(200)
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.answer(200, job_id="job", submission_id="job")
 
 
-def test_an_upload_may_outlast_every_timeout_while_it_moves(monkeypatch):
-    monkeypatch.setattr(jobs, "_CONNECT_SECONDS", 0.7)
-    monkeypatch.setattr(jobs, "_SILENT_SECONDS", 0.7)
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr(dashboard, "_CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(dashboard, "_SILENT_SECONDS", 1)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), SlowDashboard) as server:
-        server.received = 0
-        threading.Thread(target=server.handle_request, daemon=True).start()
-        client = object.__new__(jobs._Client)  # without the handshake
-        client._address = f"http://127.0.0.1:{server.server_port}"
-        client._cookies, client._headers, client._verify = None, {}, True
-        assert client._do_request("PUT", "/api/packages", data=bytes(60 * PIECE)).ok
-    assert server.received == 60 * PIECE
+    monkeypatch.setenv("RAY_AUTH_TOKEN", "0" * 64)
+    with ThreadingHTTPServer(("127.0.0.1", 0), SlowDashboard) as server:
+        server.received, server.falls_silent, server.ended = 0, False, threading.Event()
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        yield server
+        server.ended.set()
+        server.shutdown()
+
+
+def submit(server, folder):
+    (folder / "noise").write_bytes(os.urandom(30 * PIECE))
+    client = dashboard.Dashboard(f"127.0.0.1:{server.server_port}")
+    return client.submit(entrypoint="true", runtime_env={"working_dir": str(folder)})
+
+
+def test_an_upload_may_outlast_every_timeout_while_the_dashboard_answers(server, tmp_path):
+    assert submit(server, tmp_path) == "job"
+    assert server.received == 30
+
+
+def test_an_upload_to_a_dashboard_that_falls_silent_is_given_up(server, tmp_path):
+    server.falls_silent = True
+    with pytest.raises(dashboard.UnreachableError, match="No Ray dashboard answers"):
+        submit(server, tmp_path)
