@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from math import prod
 from typing import Self
 
@@ -79,29 +80,24 @@ class Combiner:
         pairs, best = merged(shards, settings.max_edges)
         lags = fitted.dynamics.lags * observations.median_step()
 
-        def table(verdict: Verdict, rows: Array | slice) -> pd.DataFrame:
-            return pd.DataFrame(
-                {
-                    "regulator": observations.regulators[pairs.source[rows]],
-                    "target": pairs.target[rows].astype(observations.targets.dtype),
-                    "confidence": verdict.confidence[rows],
-                    "sign": verdict.sign[rows],
-                    "lag": lags[verdict.lag[rows]],
-                },
-                copy=False,
-            )
+        def columns(verdict: Verdict, rows: Array | slice) -> dict[str, Array]:
+            return {
+                "regulator": observations.regulators[pairs.source[rows]],
+                "target": pairs.target[rows].astype(observations.targets.dtype),
+                "confidence": verdict.confidence[rows],
+                "sign": verdict.sign[rows],
+                "lag": lags[verdict.lag[rows]],
+            }
 
-        edges = table(pairs.combined, best).astype({"sign": np.int64})
-        edges = edges.assign(
-            selected=select(edges["confidence"].to_numpy(), settings.fdr),
-            **{f"confidence_{name}": pairs.alone[name].confidence[best] for name in models},
-            **{
-                f"evidence_{name}": one[best].astype(float).round(3) + 0
-                for name, one in pairs.terms.items()
-            },
-        )
+        table, ranking = partial(pd.DataFrame, copy=False), columns(pairs.combined, best)
+        ranking["sign"] = ranking["sign"].astype(np.int64)
+        ranking["selected"] = select(ranking["confidence"], settings.fdr)
+        for name in models:
+            ranking[f"confidence_{name}"] = pairs.alone[name].confidence[best]
+        for name, term in pairs.terms.items():
+            ranking[f"evidence_{name}"] = term[best].astype(float).round(3) + 0
         results = {
-            name: replace(one.result, edges=table(pairs.alone[name], slice(None)))
+            name: replace(one.result, edges=table(columns(pairs.alone[name], slice(None))))
             for name, one in models.items()
         }
         together = usual_weight(self.weights.dynamics + self.weights.bare)
@@ -109,7 +105,7 @@ class Combiner:
         weights |= {name: usual_weight(one) for name, one in self.weights.sources.items()}
         if self.weights.listing:
             weights["prior"] = 1 / float(self.weights.listing.dilution)
-        return edges, results, weights
+        return table(ranking), results, weights
 
     def _method_columns(
         self, given: Given, searches: Mapping[str, Evidence], models: Mapping[str, Models]

@@ -36,9 +36,10 @@ _MISSING = 255
 def gather(network: Result) -> tuple[dict[str, Any], list[str]]:
     """Return the data for the page's scripts, and sentences on what was left out."""
     names = pd.Index(network.study.genes)
-    edges = network.edges.reset_index(drop=True).assign(
-        **{end: gene_numbers(network.edges[end], network.study) for end in ("regulator", "target")}
-    )
+    columns = {name: one.to_numpy() for name, one in network.edges.items() if one.dtype.kind != "O"}
+    for end in ("regulator", "target"):
+        columns[end] = gene_numbers(network.edges[end], network.study)
+    edges = pd.DataFrame(columns, copy=False)
     left_out: list[str] = []
     shaping = _shaping(edges)
     overview = _overview_genes(shaping, len(names), left_out)

@@ -11,11 +11,12 @@ def for_users(edges: pd.DataFrame, study: Study) -> pd.DataFrame:
     """Name the genes, and add `in_prior` and symbols where there are any."""
     prior, genes = study.observations.prior, pd.Index(study.genes)
     regulator, target = (edges[end].to_numpy(np.int64) for end in ("regulator", "target"))
-    why = edges.filter(regex="^evidence_")
-    edges = edges.drop(columns=why.columns).assign(
-        regulator=genes.take(regulator), target=genes.take(target)
-    )
+    columns = {name: one for name, one in edges.items() if not str(name).startswith("evidence_")}
+    named = pd.DataFrame(columns, copy=False)  # `assign` would copy every column in pandas 2
+    named["regulator"], named["target"] = genes.take(regulator), genes.take(target)
     if len(prior):
         believed = prior[prior[:, 2] == 1, :2] @ [len(genes), 1]
-        edges["in_prior"] = pd.Index(regulator * len(genes) + target).isin(believed)
-    return with_symbols(edges, study.symbols, "regulator", "target").join(why)
+        named["in_prior"] = pd.Index(regulator * len(genes) + target).isin(believed)
+    named = with_symbols(named, study.symbols, "regulator", "target")
+    why = {name: one for name, one in edges.items() if name not in columns}
+    return pd.DataFrame(dict(named.items()) | why, copy=False)

@@ -16,7 +16,7 @@ from grnray.runtime.packing import Layout, pack_apart
 
 class Shared(NamedTuple):
     handles: list[Handle]
-    layouts: list[Layout]
+    layouts: Sequence[Layout]
     digests: list[bytes]
     size: int
 
