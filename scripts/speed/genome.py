@@ -27,9 +27,9 @@ def genome(data: Path, **recipe: float) -> list[dict[str, Any]]:
         inputs = {"regulators": folder / "regulators.txt"}
         inputs |= {} if made.prior is None else {"prior": folder / "prior.tsv"}
         plan = make_plan(series, grnray.Settings(), **inputs)
-        place = cost.quickest(plan.study, plan.settings, granted_cpus())
-        told = cost.estimate(plan.study, plan.settings, place)
-        run = Recording.of(out, series, *(f"--{role}={file}" for role, file in inputs.items()))
+        told = cost.estimate(plan.study, plan.settings, cost.Place(granted_cpus(), on_ray=True))
+        options = (f"--{role}={file}" for role, file in inputs.items())
+        run = Recording.of(out, series, *options, "--workers", granted_cpus())
         scores = grnray.evaluate(out, made.truth)
         [maps] = (stage for stage in run.timings["stages"] if stage["name"] == "fcm")
         measured = {
@@ -37,6 +37,7 @@ def genome(data: Path, **recipe: float) -> list[dict[str, Any]]:
             "minutes, as --dry-run told": cost.pace() * told.seconds / 60,
             "GiB in the largest process": run.spent.peak / 2**30,
             "GiB, as --dry-run told": told.bytes_per_process / 2**30,
+            "GiB in the driver": run.costs["peak"] / 2**30,
             "MB of report": (out / "report.html").stat().st_size / 1e6,
             **{one: scores[one] for one in ("aupr", "auroc", "selected", "fdr", "lag_accuracy")},
             "seconds of work in pieces": run.work,
@@ -48,5 +49,6 @@ def genome(data: Path, **recipe: float) -> list[dict[str, Any]]:
             "MB sent": run.total("sent_bytes") / 1e6,
             "MB received": run.total("received_bytes") / 1e6,
             **{f"calculated seconds on {cores} cores": run.calculated(cores) for cores in CORES},
+            **{f"efficiency on {n} cores": run.work / n / run.calculated(n) for n in CORES},
         }
     return [{"measure": name, "value": value} for name, value in measured.items()]

@@ -4,6 +4,7 @@ They are the CPU seconds of each piece, and those of all the driver's threads.
 """
 
 import json
+import resource
 import sys
 import time
 from collections.abc import Callable
@@ -11,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from grnray.cli.app import main
+
+_PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def record(file: Path) -> None:
@@ -57,6 +60,7 @@ def record(file: Path) -> None:
         main()
     finally:
         costs["driver"] = time.process_time()
+        costs["peak"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _PEAK_UNIT
         file.write_text(json.dumps(costs | {"stages": [*stages.values()]}))
 
 

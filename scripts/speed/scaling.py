@@ -15,11 +15,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 import grnray
 from grnray.runtime.cluster.session import session
 from grnray.runtime.islands import ISLANDS_PER_ARCHIVE
 from scripts.speed.commands import Spent, python
 from scripts.speed.jobs import DREAM4, Rows, simulated
+
+_IDLE_SECONDS = 10
 
 
 class Recording(NamedTuple):
@@ -81,24 +85,34 @@ def workers(data: Path) -> Rows:
 
 
 def sweeps(data: Path) -> Rows:
-    """The driver's CPU time for each further run of DREAM4 100, on a Ray that is up."""
-    series, few, many = data / DREAM4, 2, 8
-    gold = str(series).replace("timeseries", "goldstandard")
+    """The driver's CPU time for each further run of DREAM4 100, on a Ray that is up.
 
-    def sweep(reports: bool, seeds: int) -> tuple[float, float]:
+    Ray's threads in the driver also use some while nothing happens. That does not grow with the
+    runs that end in a second, so it is measured apart and taken off.
+    """
+    few, many = 2, 8
+
+    def sweep(table: str, reports: bool, seeds: int) -> tuple[float, float, float]:
+        series = data / table
+        gold = series.with_name(series.name.replace("timeseries", "goldstandard"))
         with tempfile.TemporaryDirectory() as folder:
             entry = f"{{ name = 'dream4', data = '{series}', gold = '{gold}' }}"
             text = f"reports = {str(reports).lower()}\ndatasets = [{entry}]"
             (spec := Path(folder, "spec.toml")).write_text(text)
-            began = time.process_time()
+            cpu, wall = time.process_time(), time.monotonic()
             rows = grnray.sweep(spec, Path(folder, "out"), seeds=seeds, quiet=True)
-            return time.process_time() - began, rows["cpu_seconds"].median()
+            return time.process_time() - cpu, time.monotonic() - wall, rows["cpu_seconds"].median()
 
     def row(reports: bool) -> dict[str, Any]:
-        (first, _), (second, run) = sweep(reports, few), sweep(reports, many)
-        each = (second - first) / (many - few)
-        return {"reports": reports, "ms": 1000 * each, "run": run, "cores": run / each}
+        first, second = sweep(DREAM4, reports, few), sweep(DREAM4, reports, many)
+        cpu, wall, _ = np.subtract(second, first) / (many - few)
+        each, run = cpu - idle * wall, second[2]
+        measured = {"ms": 1000 * each, "ms of idling": 1000 * idle * wall, "run": run}
+        return {"reports": reports, **measured, "cores": run / each}
 
-    with session():
-        sweep(False, few)  # for the imports
+    with session(few):
+        sweep(DREAM4.replace("100", "10"), True, 2 * few)  # for the imports
+        began = time.process_time()
+        time.sleep(_IDLE_SECONDS)
+        idle = (time.process_time() - began) / _IDLE_SECONDS
         return [row(False), row(True)]

@@ -6,7 +6,7 @@ import shutil
 import socket
 import subprocess
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -15,10 +15,14 @@ from pyarrow import fs
 import grnray
 from grnray.cli.job import open_bucket
 from grnray.runtime.cluster import jobs
+from grnray.runtime.cluster.backend import OnRay
+from grnray.runtime.cluster.local import local_ray
 from grnray.runtime.inheritance import environment
+from grnray.runtime.progress import Progress
 from grnray.storage import lock
 from grnray.storage.location import Location
 from tests.driving import QUICK_FLAGS, python
+from tests.runtime import toys
 from tests.runtime.cluster.loopback import jobs_head
 
 pytestmark = pytest.mark.cluster
@@ -102,6 +106,24 @@ def test_a_killed_run_resumes_from_a_bucket(bucket, calm, tmp_path, monkeypatch,
     grnray.infer(table, out, serial=True, method="fcm", overwrite=True)
     assert list(grnray.load(out).methods) == ["fcm"]
     assert {one.name for one in out.list()} == {one for one in names if "hscvfnt" not in one}
+
+
+def test_workers_with_the_drivers_keys_write_shards_to_the_bucket(bucket, monkeypatch):
+    def write_here(file, content, write=Location.write_bytes):
+        by_driver.append(file.name)
+        if file.name.endswith("-0.arrows"):
+            found.append(file.exists())
+        write(file, content)
+
+    by_driver, found, folder = [], [], bucket / "checkpoints"
+    with local_ray(1), closing(OnRay(1, Progress(quiet=True), private=True)) as backend:
+        monkeypatch.setattr(Location, "write_bytes", write_here)
+        runner, checkpoints = toys.scheduler(backend, folder)
+        with closing(checkpoints):
+            list(runner.islands("search", toys.Model, toys.shared(shards=1, epochs=2)))
+    [shard] = (file.name for file in folder.list() if file.name.endswith("-0.arrows"))
+    assert by_driver.count(shard) == 1  # its quick harvest, but not the first epoch's states
+    assert found == [True]
 
 
 INTERRUPTED = """
