@@ -10,26 +10,31 @@ FEWEST_TARGETS = 5 * FOUNDERS
 """Among fewer, a group can't be told from the rest. Judged."""
 FEWEST_MEMBERS = 3.0
 """A group whose members' probabilities add up to less is given up. Judged."""
-OUTLIER, LARGE_PUSH = 1.5, 4.0
-"""Founders are compared by residuals and pushes that level off at so many noises. Judged."""
-PUSH_PART = 0.45
-"""What their pushes count for beside their residuals. Tuned on simulations."""
-COMMON = 1.5
+DOUBTFUL = 1e-3
+"""A regulator that is absent with a higher probability may stand in for a hidden one. Tuned."""
+PUSH_PART, OUTLIER = 0.5, 4.0
+"""Founders are compared by residuals that hold this share of their pushes, and level off at so many
+noises. Tuned on simulations."""
+COMMON = 2.0
 """No pattern that all targets share counts for more than so many median ones. Tuned."""
 BY_CHANCE = 0.5
 """A group is tried if it is stronger than this share of those in shuffled residuals. Tuned."""
-OWNED, BORN_OWNED = 0.45, 0.75
-"""A group is a measured regulator's if that drives this share of its members, or of its founders,
-beyond its share of all targets. Tuned on simulations."""
+OWNED = 0.5
+"""A measured regulator owns a group if it drives this share of its members, beyond its share of all
+targets. Tuned on simulations."""
+FORETOLD = 0.5
+"""A course is a measured regulator's if their partial correlation, given the course's own past, is
+so high. Tuned on simulations."""
 SAME = 0.8
 """Two courses that correlate so well are one regulator's. Judged."""
 SAMPLE_WEIGHT = 1.2
-"""Samples count so much more here, or a group could not grow from its first rough course. Tuned."""
+"""Samples count so much more until the last pass, or a group could not grow from its first rough
+course. Tuned."""
 NEWCOMERS = 0.4
 """Each shift and bend of a group is expected to gain so many members. Judged."""
 BESIDE = 0.3
 """A reported course is smoothed with this weight on each neighbouring sample. Tuned."""
-MOST_HIDDEN, MOST_BORN = 40, 25
+MOST_HIDDEN, MOST_BORN = 64, 40
 """In all, and at a time. Numerical."""
 OFFERED = 5
 """A target chooses among so many groups at a time. Numerical."""
@@ -38,5 +43,8 @@ SEARCHED = 640
 SEEDS, NULL_SEEDS, GROWTH = 600, 100, 4
 """The targets from which a group starts, in real and in shuffled residuals, and the rounds in which
 it finds its founders. Numerical."""
-PASSES, BIRTHS, SWEEPS = 8, (0, 2, 4), 6
-"""The passes over the targets, those after which groups are born, and their sweeps. Numerical."""
+PASSES, SWEEPS = 10, 6
+"""The passes over the targets, and the sweeps of each. Numerical."""
+BIRTHS, TAKEOVERS = range(7), (3, 6)
+"""The passes after which groups are born, and after which they may take their owners' place. Later
+ones would have no time to settle. Numerical."""

@@ -1,148 +1,96 @@
-"""Give up the groups that are no hidden regulator's, and start new ones.
+"""Between two passes: give up the groups that are no hidden regulator's, and add new ones.
 
-What a model leaves of a target is noise of its own, unless a regulator is missing. Then all of that
-regulator's targets leave the same, each at its own lag. So founders are grown from the most alike
-residuals, as in the iterative signature algorithm (Bergmann, Ihmels and Barkai 2003).
+A group whose members mostly read one measured regulator is *owned* by it. Either the group is the
+misfit of a true regulator, or the owner is one more target of a hidden one, and stands in for it.
+To tell which, the group takes over the owner's part. A hidden regulator then keeps the members, who
+no longer need the owner. A misfit becomes the owner's own course, which the owner foretells.
 """
 
-from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from grnray.data.arrays import Array, stream
 from grnray.data.records import gathered
 from grnray.data.study import Observations
-from grnray.dynamics import timeline
 from grnray.dynamics.constants import Stream
 from grnray.dynamics.features import NO_INPUT, SOURCE_SHIFT
 from grnray.dynamics.fit.hidden import constants
-from grnray.dynamics.fit.hidden.links import Links, courses, earlier_points, messages
-from grnray.dynamics.fit.hidden.members import Followed, Residuals
-from grnray.dynamics.fit.screen import ShortLists
+from grnray.dynamics.fit.hidden.births import births
+from grnray.dynamics.fit.hidden.links import Links, courses, earlier_points, standardised
+from grnray.dynamics.fit.hidden.members import Followed
 from grnray.dynamics.shared import Dynamics
 from grnray.settings import Settings
 
 
-class Founders(NamedTuple):
-    """[seed, founder]."""
-
-    rows: Array
-    shift: Array
-    correlation: Array
-    """With the other founders."""
-
-    @property
-    def strength(self) -> Array:
-        return np.abs(self.correlation).mean(axis=1)
+class Regrouped(NamedTuple):
+    links: Links
+    owners: Array
+    """As in `Pass`."""
 
 
 def regroup(
     observations: Observations,
     dynamics: Dynamics,
-    lists: ShortLists,
     followed: Followed,
     settings: Settings,
-    number: Array,
-) -> Links:
+    batch: Array,
+) -> Regrouped:
     """A task, whose batch is the number of the pass."""
-    links = followed.links.of_groups(_survivors(observations, dynamics, lists, followed))
+    links = followed.links.of_groups(_distinct(observations, dynamics, followed.links))
+    (number,), owners = batch.tolist(), _owners(observations, followed, links)
+    if number + 1 == constants.PASSES:
+        hidden = (owners < 0) & ~_foretold(observations, dynamics, links)
+        return Regrouped(links.of_groups(np.flatnonzero(hidden)), owners[hidden])
+    taking_over = (number in constants.TAKEOVERS) & (links.sizes >= 2 * constants.FOUNDERS)
     room = min(constants.MOST_BORN, constants.MOST_HIDDEN - links.groups)
-    if number[0] not in constants.BIRTHS or not room:
-        return links
-    rng = stream(settings.seed, Stream.HIDDEN, number[0])
-    born = zip(range(room), _births(observations, followed, rng), strict=False)
-    return gathered(
-        [links, *(new._replace(hidden=new.hidden + links.groups + n) for n, new in born)]
-    )
+    found = births(observations, followed, stream(settings.seed, Stream.HIDDEN, number))
+    born = [
+        new._replace(hidden=new.hidden + links.groups + place)
+        for place, new in enumerate(islice(found, room * (number in constants.BIRTHS)))
+    ]
+    owners = np.r_[np.where(taking_over, owners, -1), np.full(len(born), -1)]
+    return Regrouped(gathered([links, *born]), owners)
 
 
-def _survivors(
-    observations: Observations, dynamics: Dynamics, lists: ShortLists, followed: Followed
-) -> Array:
-    """Largest first: the groups whose course is neither a known one nor the misfit of one."""
-    links, kept = followed.links, np.empty(0, np.int64)
-    sizes, known = links.sizes, _unit(dynamics.all_regulators.T)
+def _distinct(observations: Observations, dynamics: Dynamics, links: Links) -> Array:
+    """Largest first: the groups whose course is neither a known one nor a larger group's."""
+    sizes, known = links.sizes, standardised(dynamics.all_regulators.T)
     if dynamics.activities:
-        known = np.vstack([known, _unit(dynamics.activities.drives.mean(axis=0).T)])
-    shifted = _unit(courses(links.pooled())[:, earlier_points(observations)])
-    screened = lists.seed[observations.targets.searchsorted(followed.genes)]
-    large = np.count_nonzero(sizes >= constants.FEWEST_MEMBERS)
-    for group in np.argsort(-sizes, kind="stable")[:large]:
-        members = followed.genes.searchsorted(links.target[links.hidden == group])
-        owned = max(_owned(observations, one, members) for one in (followed.inputs, screened))
-        others = np.vstack([known, shifted[:, constants.SHIFTS][kept]])
-        if owned <= constants.OWNED and np.abs(shifted[group] @ others.T).max() < constants.SAME:
-            kept = np.r_[kept, group]
-    return kept
+        known = np.vstack([known, standardised(dynamics.activities.drives.mean(axis=0).T)])
+    shifted = standardised(courses(links.pooled())[:, earlier_points(observations)])
+    new = np.abs(np.tensordot(shifted, known, (2, 1))).max(axis=(1, 2)) < constants.SAME
+    alike = np.abs(shifted @ shifted[:, constants.SHIFTS].T).max(axis=1) >= constants.SAME
+    kept: list[int] = []
+    for group in np.argsort(-sizes, kind="stable"):
+        if sizes[group] >= constants.FEWEST_MEMBERS and new[group] and not alike[group, kept].any():
+            kept.append(group)
+    return np.array(kept, np.int64)
 
 
-def _owned(observations: Observations, inputs: Array, rows: Array) -> float:
-    """The largest share of these targets that one regulator drives, beyond its usual share."""
-    count = len(observations.regulators)
-
-    def shares(codes: Array) -> Array:
-        readers = np.bincount(codes[codes != NO_INPUT] >> SOURCE_SHIFT, minlength=count)
-        return readers[:count] / len(codes)
-
-    usual = shares(inputs)
-    return float(np.max((shares(inputs[rows]) - usual) / (1 - usual + 1e-9)))
-
-
-def _births(observations: Observations, followed: Followed, rng: Generator) -> Iterator[Links]:
-    """Strongest first, each as the group 0."""
-    residuals = followed.residuals
-    earlier, starts = earlier_points(observations), observations.starts[:-1]
-    patterns, points = _patterns(residuals), np.arange(earlier.shape[1])
-    # Whole series change places, so that targets still answer a treatment at the same time.
-    turns = rng.choice(starts if len(starts) > 3 else points, (len(patterns), 1))
-    shuffled = np.take_along_axis(patterns, (points + turns) % len(points), 1)
-    by_chance = _grown(shuffled[:, earlier[::-1]], constants.NULL_SEEDS).strength
-    found, taken = _grown(patterns[:, earlier[::-1]], constants.SEEDS), set[int]()
-    strong = np.count_nonzero(found.strength > np.quantile(by_chance, constants.BY_CHANCE))
-    for seed in np.argsort(-found.strength, kind="stable")[:strong]:
-        rows, shift = found.rows[seed], found.shift[seed]
-        is_new = 3 * len(taken.intersection(rows)) < len(rows)
-        if not is_new or _owned(observations, followed.inputs, rows) > constants.BORN_OWNED:
-            continue
-        taken.update(rows)
-        shift = (shift - round(shift.mean()) + constants.SHIFTS).clip(0, len(earlier) - 1)
-        precision, potential = residuals.precision[rows], residuals.potential[rows]
-        weights = found.correlation[seed] * (potential / (precision + 1e-9)).std(axis=1)
-        moments = messages(precision, potential, weights[:, None], earlier[shift])
-        straight = np.full(len(rows), constants.BENDS.index(0))
-        genes, signs = followed.genes[rows], np.sign(weights, dtype=float)
-        yield Links(genes, 0 * rows, shift, straight, signs, 0.0 * rows, moments)
+def _owners(observations: Observations, followed: Followed, links: Links) -> Array:
+    """[group]: the regulator that owns it, or -1."""
+    reads = np.zeros((len(followed.genes), len(observations.regulators)), np.float32)
+    source = followed.inputs >> SOURCE_SHIFT
+    measured = (followed.inputs != NO_INPUT) & (source < len(observations.regulators))
+    reads[np.nonzero(measured)[0], source[measured]] = 1
+    member = links.hidden == np.arange(links.groups)[:, None]
+    shares = member @ reads[followed.genes.searchsorted(links.target)] / member.sum(1)[:, None]
+    beyond = (shares - reads.mean(axis=0)) / (1 - reads.mean(axis=0) + 1e-9)
+    return np.where(beyond.max(axis=1) > constants.OWNED, beyond.argmax(axis=1), -1)
 
 
-def _patterns(residuals: Residuals) -> Array:
-    """[target, point], in which neither an outlier nor what all targets share stands out."""
-    own = _unit(np.tanh(residuals.white / constants.OUTLIER))
-    pushed = _unit(np.tanh(residuals.pushed / constants.LARGE_PUSH))
-    left, sizes, right = np.linalg.svd(own + constants.PUSH_PART * pushed, full_matrices=False)
-    return left * np.minimum(sizes, constants.COMMON * np.median(sizes)) @ right
+def _foretold(observations: Observations, dynamics: Dynamics, links: Links) -> Array:
+    """[group]: whether a regulator predicts its course beyond the course's past (Granger 1969).
 
-
-def _grown(shifted: Array, seeds: int) -> Founders:
-    """From patterns [target, shift, point]: the founders that are most like each other."""
-    shifted, rows = _unit(shifted), timeline.evenly(np.arange(len(shifted)), seeds)[:, None]
-    parts, each = shifted[rows, constants.SHIFTS], np.arange(len(rows))[:, None]
-    for turn in range(constants.GROWTH):
-        total = parts.sum(axis=1, keepdims=True)
-        alike = np.tensordot(_unit(total[:, 0]), shifted, (1, 2))
-        if turn:
-            alike[each, rows] = (shifted[rows] @ _unit(total - parts)[..., None])[..., 0]
-        best = np.abs(alike).max(axis=2)
-        rows = np.sort(np.argpartition(-best, constants.FOUNDERS)[:, : constants.FOUNDERS])
-        shift = np.abs(alike[each, rows]).argmax(axis=2)
-        most = np.median(best[each, rows], axis=1, keepdims=True)  # or the seed would rule
-        parts = shifted[rows, shift] * alike[each, rows, shift].clip(-most, most)[..., None]
-    others = _unit(parts.sum(axis=1, keepdims=True) - parts)
-    return Founders(rows, shift, np.sum(shifted[rows, shift] * others, axis=2))
-
-
-def _unit(courses: Array) -> Array:
-    """With mean 0 and length 1, so that inner products are correlations."""
-    centred = (courses - courses.mean(axis=-1, keepdims=True)).astype(np.float32)
-    return centred / (np.linalg.norm(centred, axis=-1, keepdims=True) + np.float32(1e-9))
+    The course is taken as its earliest members feel it, so that no fellow target can lead it.
+    """
+    earlier, inside = earlier_points(observations), dynamics.step > 0
+    regulators, found = standardised(dynamics.all_regulators[inside].T), []
+    for course, first in zip(courses(links.pooled()), links.first_shifts, strict=True):
+        now, past = standardised(course[earlier[first]][earlier[constants.SHIFTS :][:2, inside]])
+        news = standardised(now - (now @ past) * past)
+        partial = regulators @ news / np.sqrt(np.maximum(1 - (regulators @ past) ** 2, 1e-6))
+        found.append(np.abs(partial).max() > constants.FORETOLD)
+    return np.array(found, bool)

@@ -38,6 +38,12 @@ class Links(NamedTuple):
         """[hidden]: its expected number of members."""
         return np.bincount(self.hidden, self.chance)
 
+    @property
+    def first_shifts(self) -> list[int]:
+        """[hidden]: the shift by which the earliest third of its members have followed."""
+        groups = (self.shift[self.hidden == group] for group in range(self.groups))
+        return [int(np.quantile(shifts, 1 / 3, method="lower")) for shifts in groups]
+
     def where(self, kept: Array) -> Self:
         return type(self)(*(field[kept] for field in self))
 
@@ -79,3 +85,9 @@ def messages(precision: Array, potential: Array, weights: Array, points: Array) 
     places = points[:, None] + len(points.T) * np.arange(2 * len(points)).reshape(-1, 2, 1)
     sums = np.bincount(places.ravel(), scaled.ravel(), scaled.size)
     return sums.reshape(scaled.shape).astype(np.float32)
+
+
+def standardised(courses: Array) -> Array:
+    """With mean 0 and length 1, so that inner products are correlations."""
+    centred = (courses - courses.mean(axis=-1, keepdims=True)).astype(np.float32)
+    return centred / (np.linalg.norm(centred, axis=-1, keepdims=True) + np.float32(1e-9))

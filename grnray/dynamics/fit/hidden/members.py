@@ -17,7 +17,7 @@ from grnray.data.arrays import Array, frozen, stream
 from grnray.data.records import gathered
 from grnray.data.study import Observations
 from grnray.dynamics.constants import Stream
-from grnray.dynamics.features import NO_INPUT
+from grnray.dynamics.features import NO_INPUT, SOURCE_SHIFT
 from grnray.dynamics.fit.hidden import constants
 from grnray.dynamics.fit.hidden.links import Links, bent, courses, earlier_points, messages
 from grnray.dynamics.fit.linear import fit_linear
@@ -41,17 +41,19 @@ class Pass(NamedTuple):
     links: Links
     inputs: Array
     """[target, slot]: the codes of its other inputs, padded with `NO_INPUT`."""
+    owners: Array
+    """[group]: a measured regulator whose part in its members it takes over, or -1."""
 
 
 class Residuals(NamedTuple):
     """[target, point] as float32, in units of the noise."""
 
     white: Array
-    pushed: Array
-    """The part of its drive that it takes for the treatment's own doing."""
+    """With the parts of the fit that a hidden regulator might explain better: its doubtful
+    regulators' and, in part, its pushes'."""
     precision: Array
     potential: Array
-    """These two are the message on that part and the residual together."""
+    """These two are the message on those parts and the residual together."""
 
 
 class Followed(NamedTuple):
@@ -72,19 +74,19 @@ def follow(
     """A task. No guide has a say, or a regulator that is only listed would hold its targets."""
     model = Model(observations, replace(dynamics, guide=None))
     groups = _Groups(observations, this.links)
+    weight = constants.SAMPLE_WEIGHT if this.number + 1 < constants.PASSES else 1
 
     def of_gene(gene: int) -> Followed:
         start, last = lists.start(model, gene), this.inputs[observations.targets.searchsorted(gene)]
         last = start.codes.searchsorted(last[last != NO_INPUT])
         offer, width = groups.offer(start.summed, gene, last), len(start.codes)
         regression = with_sources(start.summed, offer.columns, offer.log_odds)
-        regression = regression._replace(samples=constants.SAMPLE_WEIGHT * regression.samples)
+        regression = regression._replace(samples=weight * regression.samples)
         last = np.r_[width + offer.held, last][: model.capacity]
         slots, inclusion = np.full(model.capacity, NO_INPUT), empty_inclusion(regression)
         slots[: len(last)] = last
-        if len(offer.groups) or dynamics.guide:
-            rng = stream(settings.seed, Stream.HIDDEN, this.number, gene)
-            sample_linear(regression, slots, constants.SWEEPS, inclusion, rng)
+        rng = stream(settings.seed, Stream.HIDDEN, this.number, gene)
+        sample_linear(regression, slots, constants.SWEEPS, inclusion, rng)
 
         inputs, noise = slots[slots >= 0], regression.noise
         fit = fit_linear(regression, noise, regression.columns[inputs])
@@ -94,14 +96,20 @@ def follow(
         precision, potential = np.abs(whiten_back(noise, ones[0])), whiten_back(noise, white)
 
         linked, measured = inputs >= width, regression.source[inputs] < regression.regulators
-        pushed = (weights * ~(linked | measured)) @ regression.columns[inputs]
-        left = np.array([white, pushed, precision, potential + precision * pushed], np.float32)
-        codes = np.full((1, len(slots)), NO_INPUT)
-        codes[0, : np.sum(~linked)] = np.sort(start.codes[inputs[~linked]])
+        sure = measured & (inclusion.absent[regression.source[inputs]] < constants.DOUBTFUL)
+        loose = weights * ~(linked | sure)
+        pattern = white + (loose * np.where(measured, 1, constants.PUSH_PART)) @ fit.white[1:-1]
+        freed = potential + precision * (loose @ regression.columns[inputs])
+        left = np.array([pattern, precision, freed], np.float32)
 
         place, bend, shift = np.unravel_index(inputs[linked] - width, _PLACES)
         read = offer.courses[place[:, None], groups.earlier[shift]]
         steep = weights[linked, None] * bent(read, bend[:, None])[1]
+        others = inputs[~linked]
+        taken = this.owners[offer.groups[place], None] == start.codes[others] >> SOURCE_SHIFT
+        part = steep * read + (taken * weights[~linked]) @ regression.columns[others]
+        others, codes = others[~taken.any(axis=0)], np.full((1, len(slots)), NO_INPUT)
+        codes[0, : len(others)] = np.sort(start.codes[others])
         links = Links(
             target=np.full(len(place), gene),
             hidden=offer.groups[place],
@@ -109,9 +117,7 @@ def follow(
             bend=bend,
             sign=np.sign(weights[linked]),
             chance=inclusion.present[width:].reshape(offer.log_odds.shape).sum(axis=(1, 2))[place],
-            moments=messages(
-                precision, potential + precision * steep * read, steep, groups.earlier[shift]
-            ),
+            moments=messages(precision, potential + precision * part, steep, groups.earlier[shift]),
         )
         return Followed(np.array([gene]), codes, Residuals(*left[:, None]), links)
 

@@ -24,17 +24,17 @@ def find_links(
     samples = dynamics.sample_weight * points
     if len(targets) < constants.FEWEST_TARGETS or samples < hubs.samples_needed(len(targets)):
         return None
-    links, inputs = Links.none(points), lists.seed.copy()
+    links, inputs, owners = Links.none(points), lists.seed.copy(), np.empty(0, np.int64)
     for number in range(constants.PASSES):
         last = number + 1 == constants.PASSES
         work = batches(targets if last else timeline.evenly(targets, constants.SEARCHED))
-        shared = [observations, dynamics, lists, Pass(number, links, inputs.copy())]
+        shared = [observations, dynamics, lists, Pass(number, links, inputs.copy(), owners)]
         followed = gathered(runner.map(f"hidden-{number}", follow, shared, work))
         inputs[targets.searchsorted(followed.genes)] = followed.inputs
-        if not number:  # the inputs that the data choose while no group competes
-            lists = lists._replace(seed=inputs.copy())
-        shared = [observations, dynamics, lists, followed]
-        (links,) = runner.map(f"hidden-groups-{number}", regroup, shared, [np.array([number])])
+        shared = [observations, dynamics, followed]
+        ((links, owners),) = runner.map(
+            f"hidden-groups-{number}", regroup, shared, [np.array([number])]
+        )
         if not links.groups or (number and links.sizes.max() < constants.FOUNDERS):
             return None
     links = links.of_groups(
@@ -67,10 +67,10 @@ def described(observations: Observations, links: Links) -> HiddenRegulators:
     beside = found[:, earlier[[constants.SHIFTS - 1, constants.SHIFTS + 1]]].sum(axis=1)
     shifted, rows = (found + constants.BESIDE * beside)[:, earlier], []
     signs, lags = links.sign.astype(np.int8), links.shift.copy()
-    for group, course in enumerate(shifted):
+    for group, (course, earliest) in enumerate(zip(shifted, links.first_shifts, strict=True)):
         own = links.hidden == group
         way = 1 if signs[own] @ links.chance[own] >= 0 else -1
-        first = max(int(np.quantile(links.shift[own], 1 / 3, method="lower")) - 1, 0)
+        first = max(earliest - 1, 0)
         signs[own], lags[own] = way * signs[own], np.maximum(lags[own] - first, 0)
         rows.append(way * (course[first] - course[first].mean()) / course[first].std())
     likely = np.lexsort((-links.chance, links.hidden))
