@@ -39,7 +39,9 @@ def common_causes(
 ) -> Column:
     """A task: judge the short-listed regulators of some targets."""
     model = Model(observations, dynamics)
-    chances = np.array([_of_target(model, lists.start(model, gene)) for gene in genes.tolist()])
+    chances = np.zeros((len(genes), model.regulators))
+    for place in np.flatnonzero(lists.searched[observations.targets.searchsorted(genes)]):
+        chances[place] = _of_target(model, lists.start(model, genes[place]))
     return Column.of(chances, settings.dynamics.candidates)._replace(rest=np.zeros(len(genes)))
 
 

@@ -97,7 +97,7 @@ def _screen_with(
     guide = Column(own.argmax(axis=1)[:, None], ruled_out, np.zeros(len(genes)))
     unknown = replace(hyper, regulator_odds=odds, guide=guide, activities=None)
     dynamics = unknown.dynamics(seen, timeline.regulator_levels(seen))
-    screened = gathered(runner.map("decoys", screen, [seen, dynamics, None], batches(genes)))
+    screened = gathered(runner.map("decoys", screen, [seen, dynamics, None, None], batches(genes)))
     stage = "decoys-common-causes"
     causes = common_causes.of_targets(stage, seen, dynamics, screened.lists, runner)
     return screened.column, causes

@@ -34,9 +34,8 @@ def worth_searching(
         return np.ones(len(targets), bool)
     shared = [observations, fitted.screen, fitted.dynamics.guide, calibration, weights]
     found = gathered(runner.map("worth", at_stake, shared, batches(targets)))["stake"]
-    return (found >= WORTH_SEARCHING) | (
-        np.argsort(-found, kind="stable").argsort() < SAMPLED_GENES
-    )
+    rank = np.lexsort((-found, ~fitted.lists.searched)).argsort()
+    return fitted.lists.searched & ((found >= WORTH_SEARCHING) | (rank < SAMPLED_GENES))
 
 
 def at_stake(

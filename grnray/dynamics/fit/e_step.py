@@ -11,7 +11,7 @@ from grnray.data.arrays import Array, stream
 from grnray.data.records import Summed, averaged, gathered
 from grnray.data.study import Observations
 from grnray.dynamics import timeline
-from grnray.dynamics.constants import Stream
+from grnray.dynamics.constants import CLEAR, Stream
 from grnray.dynamics.features import ACTIVITY, NO_INPUT, SHAPES, decode
 from grnray.dynamics.fit import gibbs
 from grnray.dynamics.fit.grid import Grid, GridEvidence, Judge
@@ -50,6 +50,8 @@ class Expectations(NamedTuple):
     """[gene, point]."""
     delayed: Array
     """[gene]: the probability that none of its probable edges has lag 0."""
+    regulated: Array
+    """[gene]: whether it has an edge with clear evidence, which is probable without the guide."""
     hubs: Summed
     lags: Array
     """[edge, lag]: the posterior of each edge that is more likely than not."""
@@ -64,6 +66,7 @@ class _OfDraw(NamedTuple):
 
     noise: NoiseStatistics
     smoothed: Array
+    log_factor: Array
     hubs: Array
     variants: Array
     channels: Array
@@ -94,20 +97,23 @@ def e_step(
 ) -> Expectations:
     """A task."""
     model, replicates = Model(observations, dynamics), timeline.replicate_groups(observations)
-    judge = Judge(model, this.compared)
+    judge, needed = Judge(model, this.compared), np.maximum(-dynamics.regulator_odds, CLEAR)
 
     def of_draw(target: Target, draw: gibbs.Draw, chain: gibbs.Chain) -> _OfDraw:
+        log_factor = chain.bayes_factors(model, target, draw).log_factor
         return _OfDraw(
             _noise(model, target, draw, judge, replicates),
             _smoothed(model, target, draw, chain)[None],
-            model.hub_table(chain.bayes_factors(model, target, draw).log_factor),
+            log_factor,
+            model.hub_table(log_factor),
             _variants(model, chain),
             chain.channels(model),
         )
 
     def of_gene(gene: int) -> Expectations:
         target, rng = model.target(gene), stream(settings.seed, Stream.E_STEP, this.number, gene)
-        drawn = gibbs.select_regulators(model, target, this.last, settings.dynamics.candidates, rng)
+        start = this.last.of(model, gene) if this.last else None
+        drawn = gibbs.select_regulators(model, target, start, settings.dynamics.candidates, rng)
         mean, last = averaged([of_draw(target, *one) for one in drawn]), drawn[-1][0]
         codes = np.full(model.capacity, NO_INPUT)
         codes[: len(last.codes)] = last.codes
@@ -117,6 +123,7 @@ def e_step(
             draws=gibbs.LastDraws(np.array([gene]), codes[None], np.array([last.noise])),
             smoothed=mean.smoothed,
             delayed=np.prod(1 - probable[:, 0].sum(axis=1), keepdims=True),
+            regulated=np.any(mean.log_factor > needed, keepdims=True),
             hubs=mean.hubs,
             lags=probable.sum(axis=2),
             shapes=probable.sum(axis=1),

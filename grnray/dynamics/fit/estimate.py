@@ -11,7 +11,7 @@ from grnray.data.records import gathered
 from grnray.data.study import Observations
 from grnray.dynamics import timeline
 from grnray.dynamics.constants import PROBED_GENES, REGULATORS_PER_FACTOR, SAMPLED_GENES
-from grnray.dynamics.fit import m_step, summary
+from grnray.dynamics.fit import m_step, shortcut, summary
 from grnray.dynamics.fit.activities import RegulonCourses
 from grnray.dynamics.fit.e_step import Expectations, Round, e_step, own_past
 from grnray.dynamics.fit.fitted import Fitted, Screen
@@ -88,6 +88,8 @@ class Estimate(NamedTuple):
     draws: LastDraws
     sample: Array
     """The genes that settled the hyperparameters."""
+    regulated: Array
+    """The drawn genes that have a probable edge."""
 
 
 def estimate(
@@ -132,7 +134,7 @@ def estimate(
             at, levels = np.searchsorted(genes, regulators), measured.copy()
             trust = (1 - hyper.lag_shares[0]) * expected.delayed[at, None]
             levels[has_course] += trust * (expected.smoothed[at] - measured[has_course])
-    return Estimate(hyper, levels, dynamics, expected.draws, sample)
+    return Estimate(hyper, levels, dynamics, expected.draws, sample, genes[expected.regulated])
 
 
 def _expect(
@@ -176,9 +178,10 @@ def screen_targets(
     """Screen every target, which also settles the hubs. Hidden regulators take a second screen."""
     hyper, hidden = estimated.hyper, None
     dynamics = hyper.dynamics(observations, estimated.levels)
+    quick = shortcut.learn(observations, dynamics, estimated.sample, estimated.regulated, runner)
 
     def screen_from(stage: str, last: LastDraws) -> tuple[ScreenResult, Hubs]:
-        shared, work = [observations, dynamics, last], batches(observations.targets)
+        shared, work = [observations, dynamics, last, quick], batches(observations.targets)
         found = gathered(runner.map(stage, screen, shared, work))
         return found, Hubs.estimate(found.hubs, settings.dynamics.hub_strength)
 
@@ -190,7 +193,8 @@ def screen_targets(
         hyper = replace(hyper, hidden=search.as_inputs(observations, dynamics, links, hidden))
     if hyper.hidden:
         dynamics = replace(dynamics, hidden=hyper.hidden)
-        seeds = LastDraws(observations.targets, screened.lists.seed, screened.lists.noise)
+        parts = observations.targets, screened.lists.seed, screened.lists.noise
+        seeds = LastDraws(*(one[screened.lists.searched] for one in parts))
         screened, hubs = screen_from("screen-with-hidden", seeds)
     hyper = replace(hyper, regulator_odds=hubs.log_odds(), hub_strength=hubs.strength)
     dynamics = replace(dynamics, regulator_odds=hyper.regulator_odds, hub_strength=hubs.strength)

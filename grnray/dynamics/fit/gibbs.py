@@ -80,22 +80,52 @@ class LastDraws(NamedTuple):
 
 
 def select_regulators(
-    model: Model, target: Target, last: LastDraws | None, candidates: int, rng: Generator
+    model: Model,
+    target: Target,
+    start: tuple[Array, Noise] | None,
+    candidates: int,
+    rng: Generator,
+    gains: Array | None = None,
 ) -> list[tuple[Draw, Chain]]:
-    """Go on from the gene's last draw, or start from nothing and discard the first draw."""
-    start = last.of(model, target.gene) if last else None
+    """Go on from the gene's last draw, or start from nothing and discard the first draw.
+
+    The regulators' log Bayes factors at the start are found here, unless given as `gains`.
+    """
     codes, noise = start or (np.empty(0, np.int64), typical_noise(model))
     wanted, drawn = draws_per_gene(model.observations), []
     for sweeps in [FIRST_SWEEPS] * (not start) + [SWEEPS] * wanted:
-        chain = _short_list(model, target, noise, codes, candidates)
-        kept = _nearest(chain.codes, codes)[: model.capacity]
-        slots = np.full(model.capacity, -1)
-        slots[: len(kept)] = kept
-        sample_linear(chain.regression, slots, sweeps, chain.inclusion, rng)
-        draw = fit_with_noise(model, target, noise, np.sort(chain.codes[slots[slots >= 0]]))
-        codes, noise = draw.codes, draw.noise
-        drawn.append((draw, chain))
+        sources = _short_list(model, target, noise, codes, candidates, gains)
+        drawn.append(_sample(model, target, noise, sources, codes, sweeps, rng))
+        codes, noise, gains = drawn[-1][0].codes, drawn[-1][0].noise, None
     return drawn[-wanted:]
+
+
+def without_regulators(model: Model, target: Target, rng: Generator) -> tuple[Draw, Chain]:
+    """Sample only the pushes."""
+    nothing = np.empty(0, np.int64)
+    return _sample(model, target, typical_noise(model), nothing, nothing, FIRST_SWEEPS, rng)
+
+
+def _sample(
+    model: Model,
+    target: Target,
+    noise: Noise,
+    sources: Array,
+    start: Array,
+    sweeps: int,
+    rng: Generator,
+) -> tuple[Draw, Chain]:
+    """Among these regulators' variants and the pushes, from the input codes in `start`."""
+    pushes = model.regulators + np.arange(len(model.features.pushes))
+    variants = model.variants(sources)
+    codes = np.concatenate([variants.codes, pushes << SOURCE_SHIFT])
+    log_share = np.r_[variants.log_share, np.zeros(len(pushes))]
+    regression = model.regression(target, noise, codes, log_share)
+    chain = Chain(codes, log_share, regression, empty_inclusion(regression))
+    kept, slots = _nearest(codes, start)[: model.capacity], np.full(model.capacity, -1)
+    slots[: len(kept)] = kept
+    sample_linear(regression, slots, sweeps, chain.inclusion, rng)
+    return fit_with_noise(model, target, noise, np.sort(codes[slots[slots >= 0]])), chain
 
 
 def draws_per_gene(observations: Observations) -> int:
@@ -145,7 +175,9 @@ def untempered(regression: Regression, target: Target) -> Regression:
     return regression._replace(samples=float(target.measured - 1), floor=1e-3 * regression.floor)
 
 
-def _short_list(model: Model, target: Target, noise: Noise, codes: Array, most: int) -> Chain:
+def _short_list(
+    model: Model, target: Target, noise: Noise, codes: Array, most: int, gains: Array | None
+) -> Array:
     """Half are the likeliest regulators beforehand, and the rest would add most to a model.
 
     A hub often pays only once several inputs of the model have made way for it, which no single
@@ -154,19 +186,15 @@ def _short_list(model: Model, target: Target, noise: Noise, codes: Array, most: 
     beforehand = model.dynamics.regulator_odds + target.shift
     promise = beforehand.copy()
     if model.regulators > most:
-        regression, fit = fitted(model, target, noise, codes)
-        own = np.flatnonzero(regression.source < regression.regulators)
-        promise += model.scan(target, regression, fit, (-1, *own))[0].max(axis=0)
+        own = np.flatnonzero(codes >> SOURCE_SHIFT < model.regulators)
+        if gains is None:
+            regression, fit = fitted(model, target, noise, codes)
+            gains = model.scan(target, regression, fit, (-1, *own))[0].max(axis=0)
+        promise += gains
         promise[np.lexsort((-promise, -beforehand))[: most // 2]] = np.finfo(float).max
         promise[codes[own] >> SOURCE_SHIFT] = np.inf
     sources = np.argpartition(-promise, min(most, len(promise)) - 1)[:most]
-    sources = np.sort(sources[promise[sources] > -np.inf])
-    pushes = model.regulators + np.arange(len(model.features.pushes))
-    variants = model.variants(sources)
-    codes = np.concatenate([variants.codes, pushes << SOURCE_SHIFT])
-    log_share = np.r_[variants.log_share, np.zeros(len(pushes))]
-    regression = model.regression(target, noise, codes, log_share)
-    return Chain(codes, log_share, regression, empty_inclusion(regression))
+    return np.sort(sources[promise[sources] > -np.inf])
 
 
 def _nearest(available: Array, codes: Array) -> Array:

@@ -9,8 +9,10 @@ from grnray.data.column import Column
 from grnray.data.records import Summed, averaged, gathered
 from grnray.data.study import Observations
 from grnray.dynamics.constants import VARIANTS, Stream
+from grnray.dynamics.edges import BayesFactors
 from grnray.dynamics.features import NO_INPUT
 from grnray.dynamics.fit import gibbs
+from grnray.dynamics.fit.shortcut import Shortcut, quick_fit
 from grnray.dynamics.likelihood import Regression
 from grnray.dynamics.regression import Model, Noise, Target
 from grnray.dynamics.shared import Dynamics
@@ -45,7 +47,7 @@ class ShortLists(NamedTuple):
     seed_weights: Array
     noise: Array
     searched: Array
-    """Whether the target is worth a search. See `combine.worth`."""
+    """Whether the target is worth a search. See `shortcut`, and then `combine.worth`."""
 
     @classmethod
     def of_one(
@@ -90,17 +92,28 @@ def screen(
     observations: Observations,
     dynamics: Dynamics,
     last: gibbs.LastDraws | None,
+    shortcut: Shortcut | None,
     settings: Settings,
     genes: Array,
 ) -> ScreenResult:
-    """A task: screen a batch of targets."""
+    """A task: screen a batch of targets. Those with a `last` draw take no shortcut."""
     model, most = Model(observations, dynamics), settings.dynamics.candidates
     width = VARIANTS * min(most, model.regulators) + len(model.features.pushes)
 
     def of_gene(gene: int) -> ScreenResult:
         target, rng = model.target(gene), stream(settings.seed, Stream.SCREEN, gene)
-        drawn = gibbs.select_regulators(model, target, last, most, rng)
-        factors = [chain.bayes_factors(model, target, draw) for draw, chain in drawn]
+        start, gains = last.of(model, gene) if last else None, None
+        if shortcut and not start:
+            draw, chain, alone = quick_fit(model, target, rng)
+            if (gains := alone.log_factor).max() < shortcut.below:
+                found = result(target, [(draw, chain)], [alone])
+                return found._replace(lists=found.lists._replace(searched=np.zeros(1, bool)))
+        drawn = gibbs.select_regulators(model, target, start, most, rng, gains)
+        return result(target, drawn, [one.bayes_factors(model, target, at) for at, one in drawn])
+
+    def result(
+        target: Target, drawn: list[tuple[gibbs.Draw, gibbs.Chain]], factors: list[BayesFactors]
+    ) -> ScreenResult:
         mean = factors[-1]._replace(log_factor=averaged(factors).log_factor)
         noise, (draw, chain) = averaged([draw.noise for draw, _ in drawn]), drawn[-1]
         seed = draw.codes, draw.fit.weights, noise
