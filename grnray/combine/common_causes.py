@@ -10,9 +10,11 @@ import numpy as np
 from grnray.combine.constants import COMMON_CAUSE_ODDS
 from grnray.data.arrays import Array, frozen
 from grnray.data.column import Column
+from grnray.data.hidden import HiddenRegulators
 from grnray.data.records import gathered
 from grnray.data.study import Observations
 from grnray.dynamics.features import SOURCE_SHIFT
+from grnray.dynamics.fit.fitted import Screen
 from grnray.dynamics.fit.linear import fit_linear
 from grnray.dynamics.fit.screen import ShortLists, Start
 from grnray.dynamics.hubs import logistic
@@ -28,6 +30,29 @@ def of_targets(
 ) -> Column:
     work = batches(observations.targets)
     return gathered(runner.map(stage, common_causes, [observations, dynamics, lists], work))
+
+
+def with_hidden(
+    causes: Column, observations: Observations, hidden: HiddenRegulators, screen: Screen
+) -> Column:
+    """Also doubt the regulators that stand in for a hidden one, whose course is never exact.
+
+    One that has lost a share of its edges to hidden regulators is doubted by as much. And if it
+    follows one, its edges to fellow targets count only as far as it has edges at that rate outside.
+    """
+    found, count = screen.column, len(observations.regulators)
+    probable = found.value + screen.hubs.log_odds()[found.source] > 0
+    edges, doubt = np.bincount(found.source[probable], minlength=count), causes.value.copy()
+    if screen.displaced is not None:
+        doubt = np.maximum(doubt, screen.displaced[causes.source])
+    for group in range(len(hidden.courses)):
+        members = hidden.target[hidden.hidden == group]
+        rows = observations.targets.searchsorted(members)
+        inside = np.bincount(found.source[rows][probable[rows]], minlength=count)
+        expected = (edges - inside + 0.5) * len(rows) / (len(observations.targets) - len(rows) + 1)
+        excess = np.isin(observations.regulators, members) * (1 - expected / np.maximum(inside, 1))
+        doubt[rows] = np.maximum(doubt[rows], excess[causes.source[rows]])
+    return causes._replace(value=doubt)
 
 
 def common_causes(

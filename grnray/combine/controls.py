@@ -44,6 +44,8 @@ def run_controls(given: Given, runner: Runner) -> Controls:
     unresolved, weight = max(left, 1 - curve.ceiling), 1 - (1 - LEAST_WEIGHT) * left
     # Within one sample a level can't be told from a drive, so neither can a cause from an edge.
     causes = causes._replace(value=(1 - unresolved * fitted.hyper.lag_shares[0]) * causes.value)
+    if fitted.hidden:
+        causes = common_causes.with_hidden(causes, observations, fitted.hidden, fitted.screen)
     vouched = max(counts["regulator_edges"] - counts["decoy_edges"], 0)
     return Controls(
         calibration._replace(curve=curve, causes=causes),

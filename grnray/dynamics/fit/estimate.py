@@ -10,7 +10,12 @@ from grnray.data.column import Column
 from grnray.data.records import gathered
 from grnray.data.study import Observations
 from grnray.dynamics import timeline
-from grnray.dynamics.constants import PROBED_GENES, REGULATORS_PER_FACTOR, SAMPLED_GENES
+from grnray.dynamics.constants import (
+    PRIOR_EDGES,
+    PROBED_GENES,
+    REGULATORS_PER_FACTOR,
+    SAMPLED_GENES,
+)
 from grnray.dynamics.fit import m_step, shortcut, summary
 from grnray.dynamics.fit.activities import RegulonCourses
 from grnray.dynamics.fit.e_step import Expectations, Round, e_step, own_past
@@ -18,6 +23,7 @@ from grnray.dynamics.fit.fitted import Fitted, Screen
 from grnray.dynamics.fit.gibbs import LastDraws, draws_per_gene
 from grnray.dynamics.fit.grid import Grid, open_grid
 from grnray.dynamics.fit.hidden import search
+from grnray.dynamics.fit.hidden.constants import SEARCHED
 from grnray.dynamics.fit.hyperparameters import Hyperparameters, expected_lags, given
 from grnray.dynamics.fit.screen import ScreenResult, screen
 from grnray.dynamics.hubs import Hubs
@@ -73,7 +79,7 @@ def cpu_seconds(observations: Observations, settings: Settings) -> float:
     first_fits = max(targets, sampled) + PROBED_GENES + min(targets, SAMPLED_GENES)
     redrawn = sampled * settings.dynamics.rounds
     passes = draws_per_gene(observations) * (redrawn + first_fits) + first_fits
-    passes += targets * settings.dynamics.hidden  # a search that finds none
+    passes += min(targets, SEARCHED) * settings.dynamics.hidden  # a search that finds none
     return passes * (2e-3 + 1.1e-5 * points + 2.7e-8 * regulators * points)
 
 
@@ -176,7 +182,7 @@ def screen_targets(
     observations: Observations, estimated: Estimate, settings: Settings, runner: Runner
 ) -> Fitted:
     """Screen every target, which also settles the hubs. Hidden regulators take a second screen."""
-    hyper, hidden = estimated.hyper, None
+    hyper, hidden, displaced = estimated.hyper, None, None
     dynamics = hyper.dynamics(observations, estimated.levels)
     quick = shortcut.learn(observations, dynamics, estimated.sample, estimated.regulated, runner)
 
@@ -195,7 +201,9 @@ def screen_targets(
         dynamics = replace(dynamics, hidden=hyper.hidden)
         parts = observations.targets, screened.lists.seed, screened.lists.noise
         seeds = LastDraws(*(one[screened.lists.searched] for one in parts))
+        before = _edge_counts(screened.column, hubs)
         screened, hubs = screen_from("screen-with-hidden", seeds)
+        displaced = np.maximum(1 - _edge_counts(screened.column, hubs) / before, 0)
     hyper = replace(hyper, regulator_odds=hubs.log_odds(), hub_strength=hubs.strength)
     dynamics = replace(dynamics, regulator_odds=hyper.regulator_odds, hub_strength=hubs.strength)
     estimates, activities = summary.estimates(observations, hyper, screened.lists.noise), None
@@ -203,8 +211,15 @@ def screen_targets(
         activities = hyper.activities.updated(screened.channels).described(observations)
     notes = summary.notes(observations, hyper, estimates)
     through = float(screened.channels[1].sum() / (screened.channels.sum() + 1e-300))
-    found = Screen(screened.column, hubs, through)
+    found = Screen(screened.column, hubs, through, displaced)
     return Fitted(dynamics, hyper, screened.lists, estimates, notes, found, activities, hidden)
+
+
+def _edge_counts(column: Column, hubs: Hubs) -> Array:
+    """[regulator]: its probable edges, and a pseudocount."""
+    odds = hubs.log_odds()
+    probable = column.source[column.value + odds[column.source] > 0]
+    return np.bincount(probable, minlength=len(odds)) + PRIOR_EDGES
 
 
 def _from_own_pasts(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from grnray.data.activities import RegulatorActivities
+from grnray.data.arrays import Array
 from grnray.data.column import Column
 from grnray.data.hidden import HiddenRegulators
 from grnray.dynamics.fit.hyperparameters import Hyperparameters
@@ -19,6 +20,8 @@ class Screen(NamedTuple):
     hubs: Hubs
     activity_share: float
     """Of the fitted edges, those that go through an activity."""
+    displaced: Array | None = None
+    """[regulator]: the share of its probable edges that it has lost to hidden regulators."""
 
 
 @dataclass(frozen=True, eq=False)

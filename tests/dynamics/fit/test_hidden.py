@@ -52,6 +52,19 @@ def test_a_hidden_regulator_is_reported_with_its_course_and_targets():
     assert any("hidden regulator" in note for note in found.run["notes"])
 
 
+def test_its_earliest_targets_lose_most_of_their_false_edges_to_the_others():
+    made, true = experiment(), largest()[1]
+    alone = made.truth["target"].value_counts()[true.index] == 1
+    early = true.index[alone & (true["lag"] == true["lag"].min())].difference(made.regulators)
+    options = QUICK | {"regulators": [*made.regulators, *early]}
+    found = grnray.infer(made.expression, **options)
+    without = grnray.infer(made.expression, settings={"dynamics.hidden": False}, **options)
+    false = [one.cut()["regulator"].isin(early).sum() for one in (found, without)]
+    assert false[0] < false[1] / 2, false
+    listed = found.hidden_targets.query("regulator == 'hidden1'")["target"]
+    assert listed.isin(true.index).sum() > 0.6 * len(true)
+
+
 def test_none_is_reported_where_every_regulator_was_measured():
     found = network(hidden=0)
     assert found.hidden_targets.empty and found.hidden_courses.shape == (120, 0)

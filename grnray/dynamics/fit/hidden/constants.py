@@ -25,6 +25,11 @@ targets. Tuned on simulations."""
 FORETOLD = 0.5
 """A course is a measured regulator's if their partial correlation, given the course's own past, is
 so high. Tuned on simulations."""
+EARLIEST = 0.15
+"""For that test, the course is timed by this share of its members. Judged."""
+FOLLOWS = 0.15
+"""A regulator that resembles a course merely follows it if the reverse partial correlation is
+higher by this. Judged."""
 SAME = 0.8
 """Two courses that correlate so well are one regulator's. Judged."""
 SAMPLE_WEIGHT = 1.2
@@ -45,6 +50,8 @@ SEEDS, NULL_SEEDS, GROWTH = 600, 100, 4
 it finds its founders. Numerical."""
 PASSES, SWEEPS = 10, 6
 """The passes over the targets, and the sweeps of each. Numerical."""
-BIRTHS, TAKEOVERS = range(7), (3, 6)
+AFRESH = 1
+"""In this pass no regulator counts as sure: a target may read a fellow target with certainty."""
+BIRTHS, TAKEOVERS = range(7), (3, 5, 7)
 """The passes after which groups are born, and after which they may take their owners' place. Later
 ones would have no time to settle. Numerical."""

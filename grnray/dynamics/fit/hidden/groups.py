@@ -41,9 +41,8 @@ def regroup(
     links = followed.links.of_groups(_distinct(observations, dynamics, followed.links))
     (number,), owners = batch.tolist(), _owners(observations, followed, links)
     if number + 1 == constants.PASSES:
-        hidden = (owners < 0) & ~_foretold(observations, dynamics, links)
-        return Regrouped(links.of_groups(np.flatnonzero(hidden)), owners[hidden])
-    taking_over = (number in constants.TAKEOVERS) & (links.sizes >= 2 * constants.FOUNDERS)
+        return Regrouped(links.of_groups(np.flatnonzero(owners < 0)), owners[owners < 0])
+    taking_over = (number in constants.TAKEOVERS) & (links.sizes >= constants.FOUNDERS)
     room = min(constants.MOST_BORN, constants.MOST_HIDDEN - links.groups)
     found = births(observations, followed, stream(settings.seed, Stream.HIDDEN, number))
     born = [
@@ -56,12 +55,11 @@ def regroup(
 
 def _distinct(observations: Observations, dynamics: Dynamics, links: Links) -> Array:
     """Largest first: the groups whose course is neither a known one nor a larger group's."""
-    sizes, known = links.sizes, standardised(dynamics.all_regulators.T)
-    if dynamics.activities:
-        known = np.vstack([known, standardised(dynamics.activities.drives.mean(axis=0).T)])
-    shifted = standardised(courses(links.pooled())[:, earlier_points(observations)])
-    new = np.abs(np.tensordot(shifted, known, (2, 1))).max(axis=(1, 2)) < constants.SAME
-    alike = np.abs(shifted @ shifted[:, constants.SHIFTS].T).max(axis=1) >= constants.SAME
+    if not links.groups:
+        return np.empty(0, np.int64)
+    sizes, new = links.sizes, ~_is_known(observations, dynamics, links)
+    shifted = courses(links.pooled())[:, earlier_points(observations)]
+    alike = _likeness(shifted, shifted[:, constants.SHIFTS]) >= constants.SAME
     kept: list[int] = []
     for group in np.argsort(-sizes, kind="stable"):
         if sizes[group] >= constants.FEWEST_MEMBERS and new[group] and not alike[group, kept].any():
@@ -81,16 +79,41 @@ def _owners(observations: Observations, followed: Followed, links: Links) -> Arr
     return np.where(beyond.max(axis=1) > constants.OWNED, beyond.argmax(axis=1), -1)
 
 
-def _foretold(observations: Observations, dynamics: Dynamics, links: Links) -> Array:
-    """[group]: whether a regulator predicts its course beyond the course's past (Granger 1969).
+def _is_known(observations: Observations, dynamics: Dynamics, links: Links) -> Array:
+    """[group]: whether its course is an activity, or a regulator's that does not follow it.
 
-    The course is taken as its earliest members feel it, so that no fellow target can lead it.
+    A regulator's course resembles the group's, or predicts it beyond its own past (Granger 1969).
+    A fellow target may do so too, but is predicted still better by the group's course, as its
+    earliest members feel it.
     """
     earlier, inside = earlier_points(observations), dynamics.step > 0
-    regulators, found = standardised(dynamics.all_regulators[inside].T), []
-    for course, first in zip(courses(links.pooled()), links.first_shifts, strict=True):
-        now, past = standardised(course[earlier[first]][earlier[constants.SHIFTS :][:2, inside]])
-        news = standardised(now - (now @ past) * past)
-        partial = regulators @ news / np.sqrt(np.maximum(1 - (regulators @ past) ** 2, 1e-6))
-        found.append(np.abs(partial).max() > constants.FORETOLD)
-    return np.array(found, bool)
+    inputs, levels = dynamics.all_regulators.T, dynamics.features.signal
+    now, before, count = *earlier[constants.SHIFTS :][:2, inside], len(levels)
+    found = courses(links.pooled())[:, earlier]
+    felt = found[np.arange(links.groups), links.shifts(constants.EARLIEST)]
+
+    def best(correlations: Array) -> Array:
+        return correlations.reshape(links.groups, -1, count).max(axis=1)
+
+    forward = best(_partial(felt[:, now], felt[:, before], inputs[:, now]))
+    delayed = (felt[:, points] for points in earlier[constants.SHIFTS :, inside])
+    backward = np.max([_partial(levels[:, now], levels[:, before], one).T for one in delayed], 0)
+    alike = best(_likeness(found, inputs)) >= constants.SAME
+    leads = forward > np.maximum(backward, constants.FORETOLD)
+    leads |= alike & (backward < forward + constants.FOLLOWS)
+    if dynamics.activities:
+        active = _likeness(found, dynamics.activities.drives.mean(axis=0).T) >= constants.SAME
+        leads = np.hstack([leads, active])
+    return np.asarray(leads.any(axis=1))
+
+
+def _likeness(shifted: Array, others: Array) -> Array:
+    """[course, other]: their largest absolute correlation, from [course, shift, point]."""
+    return np.abs(np.tensordot(standardised(shifted), standardised(others), (2, 1))).max(axis=1)
+
+
+def _partial(now: Array, before: Array, others: Array) -> Array:
+    """[course, other]: the size of their partial correlation, given the course's point before."""
+    now, before, others = map(standardised, (now, before, others))
+    news = standardised(now - np.sum(now * before, axis=1, keepdims=True) * before)
+    return np.abs(news @ others.T) / np.sqrt(np.maximum(1 - (before @ others.T) ** 2, 1e-6))

@@ -38,11 +38,12 @@ class Links(NamedTuple):
         """[hidden]: its expected number of members."""
         return np.bincount(self.hidden, self.chance)
 
-    @property
-    def first_shifts(self) -> list[int]:
-        """[hidden]: the shift by which the earliest third of its members have followed."""
+    def shifts(self, share: float) -> Array:
+        """[hidden]: the shift by which this share of its members have followed."""
         groups = (self.shift[self.hidden == group] for group in range(self.groups))
-        return [int(np.quantile(shifts, 1 / 3, method="lower")) for shifts in groups]
+        return np.array(
+            [np.quantile(one, share, method="nearest") if len(one) else 0 for one in groups]
+        )
 
     def where(self, kept: Array) -> Self:
         return type(self)(*(field[kept] for field in self))

@@ -97,6 +97,7 @@ def follow(
 
         linked, measured = inputs >= width, regression.source[inputs] < regression.regulators
         sure = measured & (inclusion.absent[regression.source[inputs]] < constants.DOUBTFUL)
+        sure &= this.number != constants.AFRESH
         loose = weights * ~(linked | sure)
         pattern = white + (loose * np.where(measured, 1, constants.PUSH_PART)) @ fit.white[1:-1]
         freed = potential + precision * (loose @ regression.columns[inputs])

@@ -35,7 +35,7 @@ def find_links(
         ((links, owners),) = runner.map(
             f"hidden-groups-{number}", regroup, shared, [np.array([number])]
         )
-        if not links.groups or (number and links.sizes.max() < constants.FOUNDERS):
+        if number > constants.AFRESH and links.sizes.max(initial=0) < constants.FOUNDERS:
             return None
     links = links.of_groups(
         np.flatnonzero(np.bincount(links.hidden, links.chance > 0.5) >= constants.FOUNDERS)
@@ -67,7 +67,7 @@ def described(observations: Observations, links: Links) -> HiddenRegulators:
     beside = found[:, earlier[[constants.SHIFTS - 1, constants.SHIFTS + 1]]].sum(axis=1)
     shifted, rows = (found + constants.BESIDE * beside)[:, earlier], []
     signs, lags = links.sign.astype(np.int8), links.shift.copy()
-    for group, (course, earliest) in enumerate(zip(shifted, links.first_shifts, strict=True)):
+    for group, (course, earliest) in enumerate(zip(shifted, links.shifts(1 / 3), strict=True)):
         own = links.hidden == group
         way = 1 if signs[own] @ links.chance[own] >= 0 else -1
         first = max(earliest - 1, 0)
