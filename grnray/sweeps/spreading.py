@@ -9,7 +9,7 @@ from grnray.run.cost import Place, estimate, most_workers
 from grnray.run.plan import Plan
 
 LONG_SECONDS = 120.0
-"""A run that takes longer on one core is worth checkpoints. Only the driver can write them."""
+"""A run that takes longer on one core is worth checkpoints. A run that is one task has none."""
 _MARGIN = 1.25
 """For the sake of those checkpoints, a sweep may take this much longer."""
 

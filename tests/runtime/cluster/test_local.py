@@ -18,7 +18,7 @@ from grnray.run import api, early, place
 from grnray.runtime.cluster.local import scratch_folder
 from grnray.runtime.cluster.session import session
 from tests.conftest import ROOT
-from tests.driving import edges, python
+from tests.driving import QUICK, edges, python
 
 HERE = Path(__file__).parent
 
@@ -102,6 +102,7 @@ def test_the_fleet_starts_while_a_large_input_is_read(calm, tmp_path, monkeypatc
     fleet_started = threading.Event()
     monkeypatch.setattr(early, "LARGE_BYTES", 0)
     monkeypatch.setattr(early, "granted_memory", lambda: 1 << 40)
+    monkeypatch.setattr(early, "granted_cpus", lambda: 2)
     monkeypatch.setattr(early, "start_ray", start_ray)
     monkeypatch.setattr(api, "make_plan", slowly)
     monkeypatch.setattr(place, "start_ray", lambda *_: pytest.fail("a second Ray was started"))
@@ -110,6 +111,7 @@ def test_the_fleet_starts_while_a_large_input_is_read(calm, tmp_path, monkeypatc
     (tmp_path / "bad.tsv").write_text("no table")
     with pytest.raises(grnray.InputError):
         grnray.infer(tmp_path / "bad.tsv", workers=1)
+    assert not grnray.infer(calm.table, **QUICK).run["timings"]["on_ray"]  # too short to need it
     assert not ray.is_initialized()
 
 

@@ -10,6 +10,7 @@ import pytest
 import ray
 
 import grnray
+from grnray.run import early
 from grnray.runtime.checkpoints import Checkpoints
 from grnray.runtime.cluster import packages
 from tests.driving import QUICK, QUICK_FLAGS, edges, python, simulation
@@ -68,6 +69,7 @@ def test_a_killed_node_changes_no_byte(cluster, calm, tmp_path, monkeypatch):
             os.kill(raylets[ray.get_runtime_context().get_node_id()], signal.SIGKILL)
             faults.die()
 
+    monkeypatch.setattr(early, "LARGE_BYTES", 0)  # its actors start before the input is known
     faults.during(monkeypatch, "evolve", kill_this_node)
     network = grnray.infer(calm.table, tmp_path / "out", address=cluster.address)
     assert faults.losses(network) > 0
