@@ -79,6 +79,8 @@ DENSITY_SPREAD = 0.3
 DENSEST = 1.5
 """No more than this many times as many edges are believed: beyond, they stand in for what the
 model lacks, and would raise each other's odds without end. Tuned."""
+DENSITY_SLACK = 1.25
+"""An estimate of the density may exceed that of the edges just found by this factor. Judged."""
 HUB_STRENGTHS = np.arange(0.5, 3.1, 0.25)
 HUB_STRENGTH_PRIOR = (1.5, 1.0)
 """The hub strengths that are compared, and their mean and spread before any data. Judged."""

@@ -20,6 +20,7 @@ from grnray.dynamics.constants import (
     CHANCE_GRID,
     COMPRESSION,
     DENSEST,
+    DENSITY_SLACK,
     DENSITY_SPREAD,
     HIGHEST_CHANCE,
     HUB_STRENGTH_PRIOR,
@@ -74,6 +75,12 @@ def normalised(log_weights: Array) -> Array:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
+def with_counts(log_factors: Array, log_odds: Array) -> Array:
+    """`likelihood`, and two more columns: each edge's probability under these prior odds, and 1."""
+    present = logistic(np.clip(log_factors + log_odds, -30, 30))
+    return np.c_[likelihood(log_factors), present, np.ones(len(present))].astype(np.float32)
+
+
 class Hubs(NamedTuple):
     """What the targets say about each regulator's chance."""
 
@@ -81,6 +88,24 @@ class Hubs(NamedTuple):
     """[regulator, chance]."""
     strength: float
     grid: Array
+
+    @classmethod
+    def from_counts(cls, table: Array, strength: float | str) -> Self:
+        """As `estimate`, from a sum of `with_counts`, and with no more edges than those allow.
+
+        A Bayes factor holds only while the rival regulators keep their odds. Where samples are few,
+        rivals share the same evidence, and raising all their odds at once would count it for each.
+        So the posterior is tilted by exp(−λ chance), until the density has risen no further than an
+        EM step would take it, with some slack.
+        """
+        found, present, targets = cls.estimate(table[:, :-2], strength), *table.T[-2:]
+        most, chance = DENSITY_SLACK * np.sum(present / targets), logistic(found.grid)
+        posterior = found.posterior
+        for tilt in np.geomspace(0.1, 1e4, 64):
+            if np.sum(posterior @ chance) <= most:
+                break
+            posterior = normalised(np.log(found.posterior + 1e-300) - tilt * chance)
+        return found._replace(posterior=posterior)
 
     @classmethod
     def estimate(cls, table: Array, strength: float | str) -> Self:

@@ -219,7 +219,7 @@ class Model:
         """
         samples = self.dynamics.sample_weight * len(self.step)
         weight = min(samples / hubs.samples_needed(self.regulators), 1) ** 2
-        return weight * hubs.likelihood(log_factors)
+        return weight * hubs.with_counts(log_factors, self.dynamics.regulator_odds)
 
     def smoothed(self, target: Target, noise: Noise, drive: Array, y: Array) -> Array:
         """The gene's course under a drive, given the measurements `y`, on the data's scale."""

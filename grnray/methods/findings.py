@@ -112,7 +112,7 @@ def evidence_of(
     assert given.fitted
     every = findings.targets.with_others(others)
     network = StoredNetwork.of(every.members, given.observations, given.fitted.dynamics)
-    hubs = Hubs.estimate(every.hubs, given.settings.dynamics.hub_strength)
+    hubs = Hubs.from_counts(every.hubs, given.settings.dynamics.hub_strength)
     errors = findings.errors.mean(axis=0)
     result = MethodResult(
         edges=pd.DataFrame(),

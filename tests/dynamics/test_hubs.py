@@ -36,3 +36,19 @@ def test_hubs_are_believed_only_where_the_edges_gather():
 def test_without_evidence_a_gene_expects_about_two_regulators(strength):
     log_odds = hubs.Hubs.estimate(table_of(np.zeros((30, 200))), strength).log_odds()
     assert hubs.logistic(log_odds).sum() == pytest.approx(REGULATORS_PER_GENE, rel=0.2)
+
+
+def test_weak_evidence_that_all_regulators_share_is_not_counted_for_each():
+    odds = np.full(40, hubs.logit(0.5 / 40))
+    table = 400 * hubs.with_counts(np.full(40, 0.5), odds).astype(float)
+    free, held = hubs.Hubs.estimate(table[:, :-2], "auto"), hubs.Hubs.from_counts(table, "auto")
+    assert hubs.logistic(free.log_odds()).sum() > 3
+    assert hubs.logistic(held.log_odds()).sum() < 0.5 * np.exp(0.5) * 1.3
+
+
+def test_clear_edges_set_the_density_whatever_it_was():
+    edges = np.random.default_rng(0).random((200, 40)) < 0.06
+    odds = np.full(40, hubs.logit(0.1 / 40))
+    table = sum(hubs.with_counts(30 * one - 15, odds) for one in edges).astype(float)
+    found = hubs.logistic(hubs.Hubs.from_counts(table, "auto").log_odds())
+    assert found.sum() == pytest.approx(edges.sum(axis=1).mean(), rel=0.1)

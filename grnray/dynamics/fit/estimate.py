@@ -189,7 +189,7 @@ def screen_targets(
     def screen_from(stage: str, last: LastDraws) -> tuple[ScreenResult, Hubs]:
         shared, work = [observations, dynamics, last, quick], batches(observations.targets)
         found = gathered(runner.map(stage, screen, shared, work))
-        return found, Hubs.estimate(found.hubs, settings.dynamics.hub_strength)
+        return found, Hubs.from_counts(found.hubs, settings.dynamics.hub_strength)
 
     screened, hubs = screen_from("screen", estimated.draws)
     if settings.dynamics.hidden and (

@@ -76,7 +76,7 @@ def m_step(
     # n samples with serial correlation r say as much as n (1 − r) / (1 + r) independent ones.
     serial = max(noise.dependence[:, 0].mean(), 0)
     weight = INDEPENDENT_WEIGHT * (1 - serial) / (1 + serial) / hyper.design_effect
-    hubs = Hubs.estimate(expected.hubs, wanted.hub_strength)
+    hubs = Hubs.from_counts(expected.hubs, wanted.hub_strength)
     lag_shares = _shares(expected.lags, hyper.lag_shares, hyper.usual_lag_shares)
     if wanted.lags == "auto":
         lag_shares = with_lag_zero(lag_shares, min(lag_shares[0], hyper.lag_shares[0]))
