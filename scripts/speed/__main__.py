@@ -15,7 +15,7 @@ import pandas as pd
 from scripts.speed.jobs import compile_kernels
 
 KERNELS = ("mic", "fcm", "trees")
-JOBS = ("whole", "laptop", "growth", "start", "estimates")
+JOBS = ("whole", "t_cells", "laptop", "growth", "start", "estimates")
 SCALING = ("workers", "sweeps")
 
 

@@ -11,14 +11,16 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 import grnray
+from grnray.dynamics import timeline
+from grnray.inputs.readers.settings import load_settings
 from grnray.run import cost
-from grnray.run.plan import make_plan
+from grnray.run.plan import Plan, make_plan
 from scripts.speed.commands import command, infer
 
 Rows = list[dict[str, Any]]
 DREAM4 = "dream4/insilico_size100_1_timeseries.tsv"
 FORESTS = 20
-"""The baseline fits this many of the 100 genes. Its time is scaled up, as genes cost alike."""
+"""The baseline fits this many genes. Its time is scaled up, as genes cost alike."""
 
 
 @contextmanager
@@ -41,16 +43,33 @@ def compile_kernels() -> None:
 
 
 def whole(data: Path) -> Rows:
-    """Against dynGENIE3's recipe: a forest for each gene's rate of change plus its decay."""
     ours = np.median([infer(data / DREAM4, "--serial")[0].cpu for _ in range(3)])
-    series = grnray.read(data / DREAM4).values.reshape(100, 10, 21)
-    before, change = series[..., :-1].reshape(100, -1), np.diff(series).reshape(100, -1) / 50
-    began = time.process_time()
-    for gene in range(0, 100, 100 // FORESTS):
+    return _against_forests("DREAM4 100", ours, make_plan(data / DREAM4, grnray.Settings()))
+
+
+def t_cells(data: Path) -> Rows:
+    """All genes of a real experiment, with CollecTRI as the prior."""
+    folder, prior = data / "responses/tcell", data / "organisms/human/collectri_human_net.csv"
+    table, sheet = folder / "expression.tsv.gz", folder / "samples.tsv"
+    ours = infer(table, "--samples", sheet, "--controls", "ctr", "--prior", prior, "--serial")[0]
+    settings = load_settings({"data.controls": ["ctr"]})
+    plan = make_plan(table, settings, samples=sheet, prior=prior)
+    return _against_forests("T cells", ours.cpu, plan)
+
+
+def _against_forests(work: str, ours: float, plan: Plan) -> Rows:
+    """dynGENIE3's recipe: a forest for each gene's change over a step plus its decay."""
+    seen = plan.study.observations
+    values = timeline.fill_gaps(seen.values, seen)
+    after = np.flatnonzero(timeline.steps(seen))
+    inputs, began = values[seen.regulators][:, after - 1].T, time.process_time()
+    for gene in timeline.evenly(seen.targets, FORESTS):
         forest = RandomForestRegressor(1000, max_features="sqrt", random_state=gene)
-        forest.fit(before.T, change[gene] + 0.02 * before[gene]).feature_importances_.sum()
-    theirs = (time.process_time() - began) * 100 / FORESTS
-    return [{"work": "DREAM4 100", "ours": ours, "forests": theirs, "ratio": theirs / ours}]
+        forest.fit(
+            inputs, values[gene, after] - values[gene, after - 1] / 2
+        ).feature_importances_.sum()
+    theirs = (time.process_time() - began) * len(seen.targets) / FORESTS
+    return [{"work": work, "ours": ours, "forests": theirs, "ratio": theirs / ours}]
 
 
 def laptop(data: Path) -> Rows:
