@@ -155,7 +155,11 @@ class StoredNetwork(NamedTuple):
     def steady_state(self, drive: Drive, held: dict[int, float]) -> SteadyState:
         """Relax from rest, untreated. Regulators that are no targets have no model, and stay."""
         members, decoding, read = self.members, self.inputs, np.nonzero(self.reads_regulator())
-        codes = members.structure[read]
+        # Many targets read the same input of a member, which is computed once.
+        pairs = members.structure[read].astype(np.int64) * members.structure.shape[1] + read[1]
+        pairs, readers = np.unique(pairs, return_inverse=True)
+        codes, member = np.divmod(pairs, members.structure.shape[1])
+        places = np.ravel_multi_index(read, members.structure.shape)
         source, shape = codes >> decoding.source_shift, codes & (1 << decoding.lag_shift) - 1
         unit = UnitRange(decoding.levels.low[source], decoding.levels.span[source])
         centre, gain = decoding.centre[source, shape], decoding.gain[source, shape]
@@ -167,12 +171,12 @@ class StoredNetwork(NamedTuple):
         margin, inputs = self.trusted_margin * (high - low), np.zeros(members.structure.shape)
 
         def following(state: Array) -> Array:
-            level = unit.forward(state[read[1], gene])
+            level = unit.forward(state[member, gene])
             effect = hill(np.clip(level, *decoding.level_range), thresholds, decoding.hill)
             if self.activities:
                 activity = self.activities.at(source, level - at_rest, is_held)
                 effect = np.where(shape == self.activities.shape, activity, effect)
-            inputs[read] = gain * (effect - centre)
+            inputs.ravel()[places] = (gain * (effect - centre))[readers]
             return scale.back(np.clip(drive(inputs), low - margin, high + margin)).T
 
         span = np.ones(len(self.rest))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grnray.data.arrays import Array
+from grnray.methods.hscvfnt.tree import EMPTY
 from grnray.methods.row import saturated
 from grnray.methods.stored import StoredNetwork
 
@@ -18,18 +19,28 @@ class StoredTrees(NamedTuple):
 
     def drives(self, inputs: Array) -> Array:
         """[target, member]: each tree's drive, where a leaf reads the input at its own place."""
-        nodes, weights = self.network.members.structure, self.network.members.weights.astype(float)
-        drive, product = weights[..., 0].copy(), np.zeros(nodes.shape[:2])
-        missing = np.zeros(nodes.shape[:2], int)  # literals that the open gate still lacks
-        for at in range(1, nodes.shape[2]):
-            node, a, b = nodes[..., at], weights[..., 2 * at], weights[..., 2 * at + 1]
-            value, in_gate = a * inputs[..., at] + b, missing > 0
-            product = np.where(in_gate, product * value, a)
-            drive += np.where(in_gate, product * (missing == 1), value * (node >= 0))
-            missing = np.where(in_gate, missing - 1, np.maximum(-1 - node, 0))
+        nodes, weights = self.network.members.structure, self.network.members.weights
+        drive = weights[..., 0] + np.einsum("tmp,tmp->tm", weights[..., 2::2], inputs[..., 1:])
+        # That is all where the root has only leaves, as most have: its last child ends the tree.
+        ends = np.take_along_axis(nodes, np.minimum(-nodes[..., :1], nodes.shape[2] - 1), 2)
+        gated = ends[..., 0] != EMPTY
+        drive[gated] = _with_gates(nodes[gated], weights[gated].astype(float), inputs[gated])
         if self.output_range is None:
             return drive
         return saturated(drive, *self.output_range.T[..., None])
+
+
+def _with_gates(nodes: Array, weights: Array, inputs: Array) -> Array:
+    """[tree]: the root's sum."""
+    drive, product = weights[:, 0].copy(), np.zeros(len(nodes))
+    missing = np.zeros(len(nodes), int)  # literals that the open gate still lacks
+    for at in range(1, nodes.shape[1]):
+        node, a, b = nodes[:, at], weights[:, 2 * at], weights[:, 2 * at + 1]
+        value, in_gate = a * inputs[:, at] + b, missing > 0
+        product = np.where(in_gate, product * value, a)
+        drive += np.where(in_gate, product * (missing == 1), value * (node >= 0))
+        missing = np.where(in_gate, missing - 1, np.maximum(-1 - node, 0))
+    return drive
 
 
 class ElliotTrees(NamedTuple):
