@@ -143,6 +143,16 @@ def test_the_screen_and_each_method_are_scored_beside_the_ensemble(tmp_path):
     assert screen.aupr > 2 * screen.chance and screen.selected > 0
 
 
+def test_a_screen_is_not_reused_once_a_series_has_become_a_control(tmp_path):
+    def identity(controls):
+        made = "simulate = { genes = 8, series = 3, seed = 1 }"
+        entry = f'{{ name = "k", {made}, settings = {{ data.controls = {controls} }} }}'
+        sweep = Sweep(write_spec(tmp_path, f'methods = ["screen"]\ndatasets = [{entry}]'))
+        return sweep._order(sweep.runs[0]).work.identity()
+
+    assert identity([]) == identity([]) != identity(["series 1"])
+
+
 def test_only_exact_gates_and_like_courses_count_as_found():
     made = grnray.simulate(genes=80, regulators=8, series=3, logic=1, hidden=0.5, seed=1)
     planted = Planted.of(made)

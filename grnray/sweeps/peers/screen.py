@@ -1,10 +1,12 @@
 """The baseline `screen`: grnray's linear fit, weighed as usual but without either search."""
 
+import hashlib
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from grnray import __version__
 from grnray.data.method_result import MethodResult
 from grnray.errors import RunError
 from grnray.evidence.source import Evidence, Models
@@ -20,6 +22,10 @@ class Screen(NamedTuple):
     """Unlike the other baselines it needs all that grnray's own run gets."""
 
     plan: Plan
+
+    def checksum(self) -> str:
+        """It covers what the other baselines never see, such as the controls and the cells."""
+        return hashlib.sha256(repr((__version__, self.plan.identity())).encode()).hexdigest()
 
     def edges(self) -> pd.DataFrame:
         given, combiner = prepared(self.plan, runner := SerialRunner(self.plan.settings))

@@ -54,7 +54,7 @@ class Task:
         if isinstance(self.method, Ready):
             code = hashlib.sha256(self.method.content or b"").hexdigest()
         else:
-            code = self.method.checksum() if isinstance(self.method, Program) else __version__
+            code = __version__ if isinstance(self.method, str) else self.method.checksum()
         return {"code": code, "inputs": self.given.checksum(), "max_edges": self.max_edges}
 
     def run(self) -> Finished:
