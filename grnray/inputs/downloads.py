@@ -42,7 +42,8 @@ def download(file: str, origin: str | None = None) -> Path:
     if remote:
         source = f"{origin.rstrip('/')}/{row['repository']}/{row['commit']}/{quote(row['path'])}"
     else:
-        folder = Path(origin).expanduser()  # that of all downloads, or one inside it
+        with HOME_LOCK:
+            folder = Path(origin).expanduser()  # that of all downloads, or one inside it
         places = [folder / file.split("/", depth)[-1] for depth in range(file.count("/") + 1)]
         source = str(next(filter(Path.is_file, places), places[0]))
     pooch.get_logger().setLevel("WARNING")

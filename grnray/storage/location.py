@@ -37,7 +37,8 @@ def _store(uri: str) -> fs.FileSystem:
     if uri.startswith("gs://") and "retry_limit_seconds=" not in uri:
         options = f"{'&' if '?' in uri else '?'}retry_limit_seconds={_RETRY_SECONDS}"
     try:
-        return fs.FileSystem.from_uri(uri + options)[0]
+        with HOME_LOCK:  # it keeps the paths of the user's credentials
+            return fs.FileSystem.from_uri(uri + options)[0]
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot open {uri}: {error}") from error
 

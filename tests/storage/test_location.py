@@ -117,3 +117,16 @@ def test_ctrl_c_during_an_upload_leaves_no_part_of_an_object(monkeypatch):
         if thread.name.startswith("upload"):
             thread.join()
     assert committed == [b"whole"]
+
+
+def test_a_bucket_is_not_opened_while_home_points_elsewhere(monkeypatch):
+    def from_uri(uri):
+        opened.set()
+        return None, uri
+
+    opened, system = threading.Event(), SimpleNamespace(from_uri=from_uri)
+    monkeypatch.setattr(location, "fs", SimpleNamespace(FileSystem=system))
+    with location.HOME_LOCK:
+        threading.Thread(target=location._store.__wrapped__, args=["s3://lab"]).start()
+        assert not opened.wait(0.1)
+    assert opened.wait(60)
