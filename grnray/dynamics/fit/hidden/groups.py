@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from grnray.data.arrays import Array, stream
 from grnray.data.records import gathered
@@ -69,13 +70,15 @@ def _distinct(observations: Observations, dynamics: Dynamics, links: Links) -> A
 
 def _owners(observations: Observations, followed: Followed, links: Links) -> Array:
     """[group]: the regulator that owns it, or -1."""
-    reads = np.zeros((len(followed.genes), len(observations.regulators)), np.float32)
     source = followed.inputs >> SOURCE_SHIFT
+    shape = len(followed.genes), len(observations.regulators)
     measured = (followed.inputs != NO_INPUT) & (source < len(observations.regulators))
-    reads[np.nonzero(measured)[0], source[measured]] = 1
+    at = np.nonzero(measured)[0], source[measured]
+    reads = sparse.csr_array((measured[measured], at), shape).astype(np.float32)
     member = links.hidden == np.arange(links.groups)[:, None]
     shares = member @ reads[followed.genes.searchsorted(links.target)] / member.sum(1)[:, None]
-    beyond = (shares - reads.mean(axis=0)) / (1 - reads.mean(axis=0) + 1e-9)
+    usual = reads.sum(axis=0) / len(followed.genes)
+    beyond = (shares - usual) / (1 - usual + 1e-9)
     return np.where(beyond.max(axis=1) > constants.OWNED, beyond.argmax(axis=1), -1)
 
 
