@@ -39,10 +39,11 @@ class Planted(NamedTuple):
             named = {_gate(*row) for row in result.logic[["target", "logic"]].to_numpy()}
             found |= {"gates": len(self.gates), "gates_named": len(named)}
             found["gates_right"] = len(named & self.gates)
-        if len(self.activities.columns):
-            alike = (result.hidden_courses.corrwith(one) for _, one in self.activities.items())
-            found["hidden"] = len(self.activities.columns)
-            found["hidden_found"] = sum(bool((r.abs() > LEAST_CORRELATION).any()) for r in alike)
+        if count := len(self.activities.columns):
+            courses = pd.concat([self.activities, result.hidden_courses], axis=1)
+            alike = np.abs(courses.corr().to_numpy())[:count, count:]
+            found["hidden"] = count
+            found["hidden_found"] = int(np.any(alike > LEAST_CORRELATION, axis=1).sum())
         return found
 
 

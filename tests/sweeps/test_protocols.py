@@ -171,3 +171,5 @@ def test_only_exact_gates_and_like_courses_count_as_found():
         "hidden_found": 1,
     }
     assert courses.index[::-1].equals(make_plan(made.expression, grnray.Settings()).study.points())
+    result.hidden_courses = courses.iloc[:, :0]
+    assert planted.measures(result)["hidden_found"] == 0
