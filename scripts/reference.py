@@ -72,7 +72,7 @@ def _commands(command: Any, name: str, described: dict[tuple[str, str], str]) ->
     repeated = [row for row in rows if described.setdefault(row, name) == "grnray infer" != name]
     if len(repeated) > len(rows) / 2:
         rows = [row for row in rows if row not in repeated]
-        names = ", ".join(f"`{usage.strip('`').split()[0]}`" for usage, _ in repeated)
+        names = ", ".join(f"`{usage.strip('`').split()[0].rstrip(',')}`" for usage, _ in repeated)
         rows.append((names, "As for `grnray infer`."))
     if rows:
         yield _table(("Argument or option", "Meaning"), rows)
