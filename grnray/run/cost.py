@@ -24,6 +24,8 @@ _PROCESS_BYTES = 300 << 20
 _ACTOR_BYTES = 160 << 20
 """The part of that which processes do not share."""
 _REPORT_BYTES = 120 << 20
+_EDGE_BYTES, _PRIOR_EDGE_BYTES = 700, 600
+"""For each ranked edge, and for what a prior's sources of evidence add to it."""
 _RAY_BYTES = 500 << 20
 _PACE_SECONDS = 0.008
 _START_SECONDS = 4.0
@@ -83,8 +85,8 @@ def estimate(study: Study, settings: Settings, place: Place = ALONE) -> Cost:
         pushes = len(np.unique(observations.condition[observations.treated]))
         work *= 1 + _PER_PUSH * (pushes - _MEASURED_PUSHES)
     alone = _START_SECONDS + 1.2e-5 * edges + 4e-6 * targets * points
-    driver = int(_PROCESS_BYTES + working_bytes + 300 * edges + 8 * observations.values.nbytes)
-    driver += _REPORT_BYTES
+    driver = int(_PROCESS_BYTES + _REPORT_BYTES + working_bytes + 8 * observations.values.nbytes)
+    driver += edges * (_EDGE_BYTES + _PRIOR_EDGE_BYTES * bool(len(observations.prior)))
     others = place.workers - 1
     if place.on_ray:
         alone += _RAY_SECONDS
