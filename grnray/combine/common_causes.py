@@ -14,7 +14,7 @@ from grnray.data.hidden import HiddenRegulators
 from grnray.data.records import gathered
 from grnray.data.study import Observations
 from grnray.dynamics.features import SOURCE_SHIFT
-from grnray.dynamics.fit.fitted import Screen
+from grnray.dynamics.fit.fitted import Screen, probable_edges
 from grnray.dynamics.fit.linear import fit_linear
 from grnray.dynamics.fit.screen import ShortLists, Start
 from grnray.dynamics.hubs import logistic
@@ -40,15 +40,13 @@ def with_hidden(
     One that has lost a share of its edges to hidden regulators is doubted by as much. And if it
     follows one, its edges to fellow targets count only as far as it has edges at that rate outside.
     """
-    found, count = screen.column, len(observations.regulators)
-    probable = found.value + screen.hubs.log_odds()[found.source] > 0
-    edges, doubt = np.bincount(found.source[probable], minlength=count), causes.value.copy()
+    edges, doubt = probable_edges(screen.column, screen.hubs), causes.value.copy()
     if screen.displaced is not None:
         doubt = np.maximum(doubt, screen.displaced[causes.source])
     for group in range(len(hidden.courses)):
         members = hidden.target[hidden.hidden == group]
         rows = observations.targets.searchsorted(members)
-        inside = np.bincount(found.source[rows][probable[rows]], minlength=count)
+        inside = probable_edges(screen.column, screen.hubs, rows)
         expected = (edges - inside + 0.5) * len(rows) / (len(observations.targets) - len(rows) + 1)
         excess = np.isin(observations.regulators, members) * (1 - expected / np.maximum(inside, 1))
         doubt[rows] = np.maximum(doubt[rows], excess[causes.source[rows]])

@@ -19,7 +19,7 @@ from grnray.dynamics.constants import (
 from grnray.dynamics.fit import m_step, shortcut, summary
 from grnray.dynamics.fit.activities import RegulonCourses
 from grnray.dynamics.fit.e_step import Expectations, Round, e_step, own_past
-from grnray.dynamics.fit.fitted import Fitted, Screen
+from grnray.dynamics.fit.fitted import Fitted, Screen, probable_edges
 from grnray.dynamics.fit.gibbs import LastDraws, draws_per_gene
 from grnray.dynamics.fit.grid import Grid, open_grid
 from grnray.dynamics.fit.hidden import search
@@ -201,9 +201,10 @@ def screen_targets(
         dynamics = replace(dynamics, hidden=hyper.hidden)
         parts = observations.targets, screened.lists.seed, screened.lists.noise
         seeds = LastDraws(*(one[screened.lists.searched] for one in parts))
-        before = _edge_counts(screened.column, hubs)
+        before = probable_edges(screened.column, hubs) + PRIOR_EDGES
         screened, hubs = screen_from("screen-with-hidden", seeds)
-        displaced = np.maximum(1 - _edge_counts(screened.column, hubs) / before, 0)
+        after = probable_edges(screened.column, hubs) + PRIOR_EDGES
+        displaced = np.maximum(1 - after / before, 0)
     hyper = replace(hyper, regulator_odds=hubs.log_odds(), hub_strength=hubs.strength)
     dynamics = replace(dynamics, regulator_odds=hyper.regulator_odds, hub_strength=hubs.strength)
     estimates, activities = summary.estimates(observations, hyper, screened.lists.noise), None
@@ -213,13 +214,6 @@ def screen_targets(
     through = float(screened.channels[1].sum() / (screened.channels.sum() + 1e-300))
     found = Screen(screened.column, hubs, through, displaced)
     return Fitted(dynamics, hyper, screened.lists, estimates, notes, found, activities, hidden)
-
-
-def _edge_counts(column: Column, hubs: Hubs) -> Array:
-    """[regulator]: its probable edges, and a pseudocount."""
-    odds = hubs.log_odds()
-    probable = column.source[column.value + odds[column.source] > 0]
-    return np.bincount(probable, minlength=len(odds)) + PRIOR_EDGES
 
 
 def _from_own_pasts(

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from grnray.data.activities import RegulatorActivities
 from grnray.data.arrays import Array
 from grnray.data.column import Column
@@ -22,6 +24,12 @@ class Screen(NamedTuple):
     """Of the fitted edges, those that go through an activity."""
     displaced: Array | None = None
     """[regulator]: the share of its probable edges that it has lost to hidden regulators."""
+
+
+def probable_edges(column: Column, hubs: Hubs, rows: Array | slice = slice(None)) -> Array:
+    """[regulator]: how many of its edges into these targets are more likely than not."""
+    odds, found = hubs.log_odds(), column.rows(rows)
+    return np.bincount(found.source[found.value + odds[found.source] > 0], minlength=len(odds))
 
 
 @dataclass(frozen=True, eq=False)
