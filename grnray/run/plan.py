@@ -23,8 +23,9 @@ from grnray.settings.scope import IF_DEFAULT
 from grnray.storage.location import Location
 
 RECIPE = "recipe"
-"""Among the `inputs` of a simulation: a checksum of how this version draws it. Processors round
-differently, so two runs with one recipe have the same data, whatever the other checksums say."""
+"""Among the `inputs` of a sweep's run: a checksum of all that this version makes its data from.
+Processors round differently, so two runs with one recipe have the same data, whatever the other
+checksums say."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """A file or folder on this machine, in Amazon S3 or in Google Cloud Storage."""
 
 import builtins
+import io
 import os
 import re
 import secrets
@@ -64,7 +65,9 @@ class Location:
     Operations raise `OSError`, as those of `pathlib` do.
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, content: bytes | None = None) -> None:
+        """A file that carries its `content` can be read on any machine, under its own name."""
+        self._content: bytes | None = source._content if isinstance(source, Location) else content
         self._text = str(source) if isinstance(source, Location) else os.fspath(source)
         self._uri = uri = _URI.fullmatch(self._text)
         if uri and uri["scheme"] not in ("s3", "gs"):
@@ -91,8 +94,8 @@ class Location:
     def __hash__(self) -> int:
         return hash(self._text)
 
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return Location, (self._text,)
+    def __reduce__(self) -> tuple[type, tuple[str, bytes | None]]:
+        return Location, (self._text, self._content)
 
     def __truediv__(self, name: str) -> "Location":
         if not self._uri:
@@ -132,6 +135,8 @@ class Location:
         return _store(f"{uri['scheme']}://{uri['bucket']}{uri['query'] or ''}")
 
     def _info(self) -> fs.FileInfo:
+        if self._content is not None:
+            return fs.FileInfo(self._text, fs.FileType.File, size=len(self._content))
         if not self._text.startswith("gs://"):
             return self._system.get_file_info(self._path)
         try:
@@ -160,9 +165,13 @@ class Location:
 
     def open(self) -> Any:
         """A binary file to read in parts."""
+        if self._content is not None:
+            return io.BytesIO(self._content)
         return self.local.open("rb") if self.local else self._system.open_input_file(self._path)
 
     def read_bytes(self) -> bytes:
+        if self._content is not None:
+            return self._content
         if self.local:
             return self.local.read_bytes()
         size = self.size()

@@ -18,11 +18,13 @@ from grnray.inputs.readers.read import read
 from grnray.run.plan import Plan
 from grnray.settings.data import DataSettings
 from grnray.settings.validate import validated
+from grnray.storage.location import Location
 from grnray.sweeps.datasets import PublicData, find
+from grnray.sweeps.files import Files
 from grnray.sweeps.planted import Planted
 from grnray.sweeps.recipe import Recipe
 from grnray.sweeps.simulate import run_recipe
-from grnray.sweeps.spec import DataEntry, points
+from grnray.sweeps.spec import FILES, DataEntry, points
 
 _SPLIT, _GAPS, _SHUFFLE = 7, 8, 9
 """Random streams, after those of a simulation."""
@@ -33,7 +35,9 @@ class Inputs:
     expression: Expression
     evidence: dict[str, Any]
     """`regulators`, `targets`, `prior` and `knockouts`, where given."""
-    gold: GoldStandard | None
+    checksum: str | None
+    """That of their `Files`."""
+    gold: GoldStandard | None = None
     planted: Planted | None = None
     true: pd.DataFrame | None = None
     """The true edges that `hold_out` splits."""
@@ -58,11 +62,6 @@ class Case:
         return self.draws_network or bool(entry.hold_out or entry.missing or entry.shuffle)
 
     @property
-    def self_contained(self) -> bool:
-        """Whether any node can make its inputs, since they come from no file."""
-        return self.recipe is not None and not (self.entry.files or self.entry.organism)
-
-    @property
     def draws_network(self) -> bool:
         return self.recipe is not None and "seed" not in self.recipe.model_fields_set
 
@@ -80,13 +79,22 @@ class Case:
         """What a pattern may select it by."""
         return [self.name, self.group, self.entry.name]
 
-    def load(self, seed: int, settings: DataSettings, origin: str | None) -> Inputs:
-        """Before `for_seed`. Here the seed counts only if it `draws_network`.
+    def files(self, origin: str | None) -> Files:
+        """`origin` is where public data come from, if not from their repositories."""
+        entry, public = self.entry, self.public.fetch(origin) if self.public else {}
+        wanted = [one for one in FILES if not getattr(entry, one) and entry.extras.get(one, True)]
+        paths = {part: public[part] for part in wanted if part in public} | entry.files
+        files = Files({part: Location(path) for part, path in paths.items()}, origin)
+        if entry.organism:  # its tables are in the driver's cache
+            return files
+        protocol = entry.model_dump(exclude_unset=True, exclude={*entry.files})
+        return files.carried([self.recipe and self.recipe.model_dump(exclude_unset=True), protocol])
 
-        `origin` is where public data come from, if not from their repositories.
-        """
-        parts: dict[str, Any] = self._parts(seed, origin) | self.entry.files
-        pseudotime = self.entry.pseudotime or parts.get("pseudotime")
+    def load(self, seed: int, settings: DataSettings, files: Files) -> Inputs:
+        """Before `for_seed`. Here the seed counts only if it `draws_network`."""
+        words = self.entry.model_dump(include={*FILES} - {*self.entry.files}, exclude_none=True)
+        parts = {**self._simulated(seed), **words, **files.parts}
+        pseudotime = parts.get("pseudotime")
         expression = read(parts["data"], parts.get("samples"), settings, pseudotime=pseudotime)
         if genes := self.entry.genes:
             expression = _subset(expression, genes)
@@ -94,12 +102,10 @@ class Case:
             raise InputError("Single cells can't be given missing values or shuffled times.")
         kinds = ("regulators", "targets", "prior", "knockouts", "symbols")
         evidence = {kind: parts[kind] for kind in kinds if kind in parts}
-        if self.entry.regulators:
-            evidence["regulators"] = self.entry.regulators
         if self.entry.organism:
-            evidence |= {"organism": self.entry.organism, "data_from": origin}
+            evidence |= {"organism": self.entry.organism, "data_from": files.origin}
         if "gold" not in parts:
-            return Inputs(expression, evidence, None)
+            return Inputs(expression, evidence, files.checksum)
         gold = read_gold(parts["gold"])
         organism = find_organism(self.entry.organism, evidence.get("data_from"))
         identifiers = name_genes(expression, parts.get("symbols"), organism, []).identifiers
@@ -117,7 +123,7 @@ class Case:
             named = measured[measured["present"] & (measured["regulator"] != measured["target"])]
             evidence |= {f"{end}s": sorted(set(named[end])) for end in PAIR}
         true = edges[edges["present"] & edges["target"].isin(expression.genes)]
-        return Inputs(expression, evidence, gold, parts.get("planted"), true)
+        return Inputs(expression, evidence, files.checksum, gold, parts.get("planted"), true)
 
     def for_seed(self, inputs: Inputs, seed: int) -> Inputs:
         """What was loaded, with this seed's missing values and held-out targets."""
@@ -131,15 +137,15 @@ class Case:
             inputs = replace(inputs, evidence=inputs.evidence | {"prior": prior}, held_out=held_out)
         return inputs
 
-    def _parts(self, seed: int, origin: str | None) -> dict[str, Any]:
-        if self.recipe:
-            update = {"seed": seed} if self.draws_network else {}
-            made = run_recipe(self.recipe.model_copy(update=update))
-            given = {"data": made.expression, "gold": made.truth, "regulators": [*made.regulators]}
-            given["planted"] = Planted.of(made)
-            return given if made.prior is None else given | {"prior": made.prior}
-        parts = self.public.fetch(origin) if self.public else {}
-        return {part: file for part, file in parts.items() if self.entry.extras.get(part, True)}
+    def _simulated(self, seed: int) -> dict[str, Any]:
+        if not self.recipe:
+            return {}
+        made = run_recipe(
+            self.recipe.model_copy(update={"seed": seed} if self.draws_network else {})
+        )
+        given = {"data": made.expression, "gold": made.truth, "regulators": [*made.regulators]}
+        given["planted"] = Planted.of(made)
+        return given if made.prior is None else given | {"prior": made.prior}
 
 
 def expand(entry: DataEntry) -> Iterator[Case]:

@@ -1,14 +1,12 @@
 """From a run of a spec to what its task needs. That takes reading or simulating its data."""
 
-import hashlib
-import json
 from dataclasses import replace
 from typing import NamedTuple
 
-from grnray import __version__
 from grnray.analysis.ranked_list import Scope
 from grnray.run.plan import RECIPE, Plan, make_plan
 from grnray.sweeps.cases import Inputs, shuffled
+from grnray.sweeps.files import Files
 from grnray.sweeps.peers.given import Given
 from grnray.sweeps.peers.program import Program
 from grnray.sweeps.peers.screen import SCREEN, Screen
@@ -34,12 +32,6 @@ class Brief(NamedTuple):
     combinations: bool
     report: bool
 
-    def simulated(self) -> Order:
-        """For a data set that is `self_contained`."""
-        case, settings = self.run.case, self.run.settings
-        inputs = case.for_seed(case.load(settings.seed, settings.data, None), settings.seed)
-        return self.order(inputs, plan_of(self.run, inputs))
-
     def order(self, inputs: Inputs, plan: Plan) -> Order:
         return Order(self.work(plan), Scoring.of(self.run, inputs, self.combinations), self.report)
 
@@ -55,8 +47,13 @@ class Brief(NamedTuple):
 def plan_of(run: Run, inputs: Inputs) -> Plan:
     evidence = inputs.evidence if run.prior else inputs.evidence | {"prior": None}
     plan = shuffled(make_plan(inputs.expression, run.settings, **evidence), run.case.entry.shuffle)
-    if not (run.case.recipe and run.case.self_contained):
+    if not inputs.checksum:
         return plan
-    drawn = [one.model_dump(exclude_unset=True) for one in (run.case.recipe, run.case.entry)]
-    recipe = hashlib.sha256(json.dumps([__version__, drawn], sort_keys=True).encode()).hexdigest()
-    return replace(plan, inputs=plan.inputs | {RECIPE: recipe})
+    return replace(plan, inputs=plan.inputs | {RECIPE: inputs.checksum})
+
+
+def read_for(run: Run, files: Files) -> tuple[Inputs, Plan]:
+    """As a task does it, which has no `Shelf`."""
+    case, settings = run.case, run.settings
+    inputs = case.for_seed(case.load(settings.seed, settings.data, files), settings.seed)
+    return inputs, plan_of(run, inputs)

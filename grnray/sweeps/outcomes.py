@@ -19,8 +19,9 @@ from grnray.run.folder import Folder
 from grnray.run.plan import RECIPE, Plan
 from grnray.storage.location import Location
 from grnray.storage.result import encoded
+from grnray.sweeps.files import Files
 from grnray.sweeps.inbox import Inbox
-from grnray.sweeps.orders import Brief, Order
+from grnray.sweeps.orders import Brief, Order, read_for
 from grnray.sweeps.peers import folder as peer_folder
 from grnray.sweeps.peers.process import MethodError
 from grnray.sweeps.peers.task import Task
@@ -42,12 +43,19 @@ class Done(NamedTuple):
 Outcome: TypeAlias = Done | Exception
 
 
-def attempt(inbox: Inbox | None, order: Order | Brief | InputError, **place: Any) -> Outcome:
-    """Run, score and encode. `place` has options of `driver.run`, which is serial without them."""
-    if isinstance(order, InputError):
-        return order
+def read_and_attempt(inbox: Inbox | None, brief: Brief, files: Files) -> Outcome | None:
+    """None leaves it to the driver to read the data, or to say what is wrong with them."""
     try:
-        work, scoring, report = order.simulated() if isinstance(order, Brief) else order
+        order = brief.order(*read_for(brief.run, files))
+    except Exception:  # such as that this node lacks the library for their format
+        return None
+    return attempt(inbox, order)
+
+
+def attempt(inbox: Inbox | None, order: Order, **place: Any) -> Outcome:
+    """Run, score and encode. `place` has options of `driver.run`, which is serial without them."""
+    work, scoring, report = order
+    try:
         result: Result | RankedList
         if isinstance(work, Task):
             result, log = work.run()

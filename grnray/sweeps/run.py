@@ -1,8 +1,8 @@
 """A sweep from start to end: check every run, reuse those that are finished, and do the rest."""
 
 import time
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,23 +11,16 @@ import pandas as pd
 
 from grnray.errors import InputError
 from grnray.inputs.readers.settings import gather
-from grnray.machine import granted_cpus, granted_memory
-from grnray.run.cost import affordable, estimate
 from grnray.run.place import check_place
-from grnray.run.plan import Plan
 from grnray.runtime.cluster.child import drive
-from grnray.runtime.cluster.presence import is_local
-from grnray.runtime.cluster.session import session
+from grnray.runtime.cluster.presence import has_ray
 from grnray.runtime.cluster.signals import sigterm_as_interrupt
 from grnray.runtime.progress import Progress
 from grnray.storage.location import Location, Source
 from grnray.sweeps import folder as sweep_folder
-from grnray.sweeps.inbox import Inbox, open_inbox
-from grnray.sweeps.orders import Brief, Order
+from grnray.sweeps.dispatch import Dispatch
+from grnray.sweeps.inbox import open_inbox
 from grnray.sweeps.outcomes import (
-    Outcome,
-    attempt,
-    attempt_resumably,
     is_finished,
     keep_held_out,
     reuse,
@@ -40,8 +33,12 @@ from grnray.sweeps.runs import Run, list_runs
 from grnray.sweeps.setups import blaming
 from grnray.sweeps.shelf import Shelf
 from grnray.sweeps.spec import read_spec
-from grnray.sweeps.spreading import LONG_SECONDS, Length, spreads_first
+from grnray.sweeps.survey import Survey, read_and_survey
 from grnray.sweeps.table import Row, Table, labels_of
+from grnray.sweeps.workers import Workers
+
+_ALONE_SECONDS = 3.0
+"""For so long the driver checks the data itself, and so refuses bad input before Ray is up."""
 
 
 def sweep(
@@ -94,10 +91,8 @@ class Sweep:
         self.spec = read_spec(spec, seeds)
         self.runs = list_runs(self.spec, assignments, datasets, variants, methods)
         self.external = self._read_external()
-        self._shelf = Shelf(data_from)
-        self._lengths: dict[object, Length] = {}
-        self._bytes: dict[object, float] = {}
-        self._idle: dict[object, dict[str, str]] = {}
+        self.shelf = Shelf(self.spec, self.external, data_from)
+        self._surveys: dict[object, Survey] = {}
         # Of a part of the spec only --set is judged: the runs that are left out may read the rest.
         self._judged = gather(None, assignments) if datasets or variants or methods else None
 
@@ -115,43 +110,64 @@ class Sweep:
     def check_without_downloads(self) -> None:
         """Read each data set that needs no download, under each variant."""
         require_packages({run.method for run in self.runs})
-        for run in (runs := _one_per_variant(self.runs)):
+        for run in (runs := _one_per_setup(self.runs)):
             if not (run.case.public or run.case.entry.organism):
                 with blaming(str(run)):
-                    self._idle[run.setup] = self._plan(run).idle
+                    self._surveys[run.setup] = Survey.of(run, self.shelf.plan(run))
         self._require_effects(runs)
 
-    def check(self, output: "Source | None", overwrite: bool = False) -> list[Run]:
+    def check(
+        self, output: "Source | None", overwrite: bool = False, workers: Workers | None = None
+    ) -> list[Run]:
         """Read every input and look at every folder. Return the runs that are still to do.
 
-        What a further seed draws is left to its run, unless that has a folder.
+        If that takes long, the `workers` help. What a further seed draws is left to its run, unless
+        that has a folder.
         """
         if output is not None:
             sweep_folder.check(output, overwrite)
-        pending = []
+
+        def begun(run: Run) -> Location | None:
+            folder = None if output is None else Location(output) / run.folder
+            return folder if folder and folder.exists() else None
+
+        pending, alone_until = [], time.monotonic() + (0 if has_ray() else _ALONE_SECONDS)
         for run in self.runs:
+            if workers and time.monotonic() >= alone_until:
+                new = [one for one in _one_per_setup(self.runs) if one.setup not in self._surveys]
+                self._survey_on(workers, [one for one in new if not begun(one)])
+                workers = None
             with blaming(str(run)):
-                if run.setup not in self._lengths:
-                    self._idle[run.setup] = (plan := self._plan(run)).idle
-                    self._lengths[run.setup] = Length() if run.peer else Length.of(plan)
-                    self._bytes[run.setup] = estimate(plan.study, plan.settings).total_bytes
+                if run.setup not in self._surveys:
+                    self._surveys[run.setup] = Survey.of(run, self.shelf.plan(run))
                 if not (
-                    output is not None
-                    and (folder := Location(output) / run.folder).exists()
-                    and is_finished(folder, self._brief(run).work(self._plan(run)), overwrite)
+                    (folder := begun(run)) and is_finished(folder, self.shelf.work(run), overwrite)
                 ):
                     pending.append(run)
         self._require_effects(self.runs)
         return pending
 
+    def _survey_on(self, workers: Workers, runs: list[Run]) -> None:
+        """What fails there is left to the driver, which reads it or says what is wrong."""
+        if runs:
+            carried = ((run, files) for run in runs if (files := self.shelf.carried(run)))
+            work = ((run, partial(read_and_survey, run, files)) for run, files in carried)
+            for run, survey in workers.as_completed(work, workers.at_once(self._surveys.values())):
+                if isinstance(survey, Survey):
+                    self._surveys[run.setup] = survey
+
     def _require_effects(self, runs: list[Run]) -> None:
         """Refuse a setting that the data leave without an effect in every run that is given it."""
-        reasons = {key: why for idle in self._idle.values() for key, why in idle.items()}
+        idle = self._idle()
+        reasons = {key: why for its in idle.values() for key, why in its.items()}
         for key, why in reasons.items():
             given = [run for run in runs if gather(run.settings).get(key, "auto") != "auto"]
-            used = any(key not in self._idle.get(run.setup, ()) for run in given)
+            used = any(key not in idle.get(run.setup, ()) for run in given)
             if not used and (self._judged is None or key in self._judged):
                 raise InputError(f"{key} has no effect on any run. {why}")
+
+    def _idle(self) -> dict[object, Mapping[str, str]]:
+        return {setup: survey.idle for setup, survey in self._surveys.items()}
 
     @sigterm_as_interrupt()
     def run(
@@ -165,25 +181,34 @@ class Sweep:
     ) -> Table:
         check_place(workers, serial, address)
         require_packages({run.method for run in self.runs})
-        pending = self.check(output, overwrite)
-        table = Table(self.spec, self.runs, self._idle)
-        for credit in dict.fromkeys(run.case.public.credit for run in self.runs if run.case.public):
-            progress.say(f"Data: {credit}.")
-        with sweep_folder.claim(output, overwrite) as folder, closing(progress):
-            reused = self._reuse(folder, set(pending), table, progress)
-            progress.say(f"{len(self.runs):,} runs: {reused:,} are finished and reused.")
-            pending, ends = [run for run in self.runs if run not in table], []
-            with (
-                open_inbox(folder) as inbox,
-                closing(self._outcomes(pending, folder, inbox, workers, serial, address)) as ended,
-            ):
-                for run, outcome in ended:
-                    row = save(folder / run.folder, outcome, bool(run.peer), inbox)
-                    _record(table, run, row, progress)
-                    ends.append(time.monotonic())
-                    progress.show("Sweep", len(ends), len(pending), _time_left(ends, len(pending)))
-            sweep_folder.write_summaries(folder, table.files(), overwrite)
+        with nullcontext() if serial else Workers(workers, address) as on_ray:
+            pending = self.check(output, overwrite, on_ray)
+            table = Table(self.spec, self.runs, self._idle())
+            public = (run.case.public for run in self.runs)
+            for credit in dict.fromkeys(one.credit for one in public if one):
+                progress.say(f"Data: {credit}.")
+            with sweep_folder.claim(output, overwrite) as folder, closing(progress):
+                reused = self._reuse(folder, set(pending), table, progress)
+                progress.say(f"{len(self.runs):,} runs: {reused:,} are finished and reused.")
+                self._complete(folder, table, on_ray, progress)
+                sweep_folder.write_summaries(folder, table.files(), overwrite)
         return table
+
+    def _complete(
+        self, folder: Location, table: Table, workers: Workers | None, progress: Progress
+    ) -> None:
+        """Do the runs that the table lacks. Ray ends before its tasks' inbox goes."""
+        runs, ends = [run for run in self.runs if run not in table], []
+        with (
+            open_inbox(folder) as inbox,
+            workers or nullcontext(),
+            closing(Dispatch(self.shelf, self._surveys, folder, inbox, workers).of(runs)) as ended,
+        ):
+            for run, outcome in ended:
+                row = save(folder / run.folder, outcome, bool(run.peer), inbox)
+                _record(table, run, row, progress)
+                ends.append(time.monotonic())
+                progress.show("Sweep", len(ends), len(runs), _time_left(ends, len(runs)))
 
     def _reuse(self, folder: Location, pending: set[Run], table: Table, progress: Progress) -> int:
         """Score the finished runs afresh, for the gold standard is no part of a run."""
@@ -191,7 +216,7 @@ class Sweep:
         for run in self.runs:
             if run not in pending:
                 try:
-                    work, scoring, report = self._order(run)
+                    work, scoring, report = self.shelf.order(run)
                     result = reuse(folder / run.folder, work, progress.say, report)
                 except InputError:
                     progress.say(f"{run}: its result is damaged, so it is run again.")
@@ -201,81 +226,6 @@ class Sweep:
                     reused += 1
         return reused
 
-    def _outcomes(
-        self,
-        runs: list[Run],
-        folder: Location,
-        inbox: Inbox | None,
-        workers: int | None,
-        serial: bool,
-        address: str | None,
-    ) -> Generator[tuple[Run, Outcome], None, None]:
-        """Yield each run with what came of it, as the runs end."""
-
-        def resumably(run: Run, cores: int | None) -> tuple[Run, Outcome]:
-            if isinstance(order := drawn(run), InputError):
-                return run, order
-            return run, attempt_resumably(order, folder / run.folder, cores, serial)
-
-        def drawn(run: Run) -> Order | InputError:
-            """What one seed draws may be unusable, and that costs only its run."""
-            try:
-                return self._order(run)
-            except InputError as error:
-                return error
-
-        def for_task(run: Run) -> Order | Brief | InputError:
-            """Only the driver is sure to see the user's files."""
-            return self._brief(run) if run.case.self_contained else drawn(run)
-
-        if serial or not runs:
-            for run in runs:
-                if self._length(run).alone > LONG_SECONDS:
-                    yield resumably(run, None)
-                else:
-                    yield run, attempt(inbox, for_task(run))
-            return
-        waiting, at_once = sorted(runs, key=self._length, reverse=True), workers
-
-        def spreads(cores: int) -> bool:
-            return spreads_first([self._length(run) for run in waiting], cores)
-
-        if is_local(address):
-            cpus = min(workers or granted_cpus(), granted_cpus())
-            workers = at_once = min(cpus, self._runs_in_memory(runs))
-            if spreads(cpus):
-                with suppress(InputError):  # the run itself will say that it does not fit
-                    longest = self._plan(waiting[0])
-                    workers = affordable(longest.study, longest.settings, cpus)
-        with session(workers, address) as callers_ray:
-            from grnray.runtime.cluster.backend import cluster_cpus
-            from grnray.runtime.cluster.sweep import as_completed
-
-            while spreads(workers or max(1, cluster_cpus())):
-                yield resumably(waiting.pop(0), workers)
-            left = set(waiting)
-            work = ((run, inbox, for_task(run)) for run in runs if run in left)
-            yield from as_completed(attempt, work, at_once, cancel=callers_ray)
-
-    def _length(self, run: Run) -> Length:
-        return self._lengths[run.setup]
-
-    def _runs_in_memory(self, runs: list[Run]) -> int:
-        """How many of the largest run this machine can hold at once."""
-        return max(1, int(granted_memory() // max(self._bytes[run.setup] for run in runs)))
-
-    def _plan(self, run: Run) -> Plan:
-        return self._shelf.take(run)[1]
-
-    def _brief(self, run: Run) -> Brief:
-        spec, external = self.spec, self.external.get(run.peer or "")
-        method = external.method(run.case.name, run.settings.seed) if external else None
-        limit = external.entry.time_limit if external else 0
-        return Brief(run, method, limit, spec.combinations, spec.reports)
-
-    def _order(self, run: Run) -> Order:
-        return self._brief(run).order(*self._shelf.take(run))
-
 
 def _time_left(ends: list[float], total: int) -> float | None:
     """From the pace since the first run ended, which leaves out starting and compiling."""
@@ -284,8 +234,12 @@ def _time_left(ends: list[float], total: int) -> float | None:
     return (ends[-1] - ends[0]) / (len(ends) - 1) * (total - len(ends))
 
 
-def _one_per_variant(runs: list[Run]) -> list[Run]:
-    return list({run.setup: run for run in runs}.values())
+def _one_per_setup(runs: list[Run]) -> list[Run]:
+    """Those with its first seed."""
+    firsts: dict[object, Run] = {}
+    for run in runs:
+        firsts.setdefault(run.setup, run)
+    return list(firsts.values())
 
 
 def _record(table: Table, run: Run, row: Row | Exception, progress: Progress) -> None:

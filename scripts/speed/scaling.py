@@ -12,6 +12,8 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -22,6 +24,7 @@ import grnray
 from grnray.runtime.cluster.presence import dedicated
 from grnray.runtime.cluster.session import session
 from grnray.runtime.islands import ISLANDS_PER_ARCHIVE
+from grnray.sweeps.inbox import Inbox
 from scripts.speed.commands import Spent, python
 from scripts.speed.jobs import DREAM4, Rows, simulated
 
@@ -94,36 +97,47 @@ def sweeps(data: Path) -> Rows:
     """
     few, many = 2, 42
 
-    def sweep(table: str, reports: bool, seeds: int) -> tuple[float, float, float]:
+    def sweep(table: str, runs: int, reports: bool, files: bool) -> tuple[float, float, float]:
+        """The runs differ in the seed, or else each has a data set of its own to read."""
         series = data / table
         gold = series.with_name(series.name.replace("timeseries", "goldstandard"))
         with tempfile.TemporaryDirectory() as folder:
-            entry = f"{{ name = 'dream4', data = '{series}', gold = '{gold}' }}"
-            text = f"reports = {str(reports).lower()}\ndatasets = [{entry}]"
+            names = range(runs if files else 1)
+            entries = ", ".join(
+                f"{{ name = '{n}', data = '{series}', gold = '{gold}' }}" for n in names
+            )
+            text = f"reports = {str(reports).lower()}\ndatasets = [{entries}]"
             (spec := Path(folder, "spec.toml")).write_text(text)
             cpu, wall = time.process_time(), time.monotonic()
-            rows = grnray.sweep(spec, Path(folder, "out"), seeds=seeds, quiet=True)
+            rows = grnray.sweep(spec, Path(folder, "out"), seeds=1 if files else runs, quiet=True)
             return time.process_time() - cpu, time.monotonic() - wall, rows["cpu_seconds"].median()
 
-    def unshared(function: Any, work: Any, *how: Any, **more: Any) -> Any:
-        return as_completed(function, ((run, None, order) for run, _, order in work), *how, **more)
+    def unshared(work: Any, *how: Any, **more: Any) -> Any:
+        """The tasks get no inbox."""
+        calls = ((run, call.func, call.args) for run, call in work)
+        blind = (
+            (run, partial(task, *(None if isinstance(one, Inbox) else one for one in given)))
+            for run, task, given in calls
+        )
+        return as_completed(blind, *how, **more)
 
-    def row(reports: bool, shared: bool) -> dict[str, Any]:
-        """Unless the disk is `shared`, the tasks get no inbox."""
+    def row(shared: bool, **kind: bool) -> dict[str, Any]:
         with patch(f"{as_completed.__module__}.as_completed", as_completed if shared else unshared):
             # The least of three, since a cost that is paid once would flatter the further runs.
-            first = min(sweep(DREAM4, reports, few) for _ in range(3))
-            second = sweep(DREAM4, reports, many)
+            first = min(sweep(DREAM4, few, **kind) for _ in range(3))
+            second = sweep(DREAM4, many, **kind)
         cpu, wall, _ = np.subtract(second, first) / (many - few)
         each, run = cpu - idle * wall, second[2]
         measured = {"ms": 1000 * each, "ms of idling": 1000 * idle * wall, "run": run}
-        return {"reports": reports, "shared disk": shared, **measured, "cores": run / each}
+        return {**kind, "shared disk": shared, **measured, "cores": run / each}
 
     with dedicated(), session(few):
         from grnray.runtime.cluster.sweep import as_completed  # only now may Ray be imported
 
-        sweep(DREAM4.replace("100", "10"), True, 2 * few)  # for the imports
+        sweep(DREAM4.replace("100", "10"), 2 * few, True, False)  # for the imports
         began = time.process_time()
         time.sleep(_IDLE_SECONDS)
         idle = (time.process_time() - began) / _IDLE_SECONDS
-        return [row(reports, shared) for shared in (True, False) for reports in (False, True)]
+        kinds = product((True, False), (False, True))
+        rows = [row(shared, reports=reports, files=False) for shared, reports in kinds]
+        return [*rows, row(True, reports=False, files=True)]

@@ -139,7 +139,9 @@ def test_a_public_prior_is_given_only_where_the_spec_asks_for_it(data, tmp_path)
         datasets = ["cdc28-curated", {name = "bound", public = "cdc28-curated", use_prior = true}]
     """)
     sweep = Sweep(spec, data_from=str(data))
-    given = [(run.case.name, len(sweep._plan(run).study.observations.prior)) for run in sweep.runs]
+    given = [
+        (run.case.name, len(sweep.shelf.plan(run).study.observations.prior)) for run in sweep.runs
+    ]
     assert [(name, edges > 10_000) for name, edges in given[1:]] == [("bound", True)] * 2
     assert given[0] == ("cdc28-curated", 0)
 

@@ -49,7 +49,9 @@ def test_a_simulated_prior_is_given_to_every_method(tmp_path):
         datasets = [{ name = "k", simulate = { genes = 12, series = 2, known = 0.9, seed = 1 } }]"""
     sweep = Sweep(write_spec(tmp_path, text))
     listed = len(grnray.simulate(genes=12, series=2, known=0.9, seed=1).prior)
-    assert [len(sweep._plan(one).study.observations.prior) for one in sweep.runs] == [listed] * 2
+    assert [len(sweep.shelf.plan(one).study.observations.prior) for one in sweep.runs] == [
+        listed
+    ] * 2
 
 
 def test_held_out_targets_are_scored_and_none_of_their_edges_is_in_the_prior(tmp_path):
@@ -84,7 +86,7 @@ def test_a_run_of_another_version_is_named_as_such(tmp_path):
     text = f"{QUICK}datasets = [{{ {OWN} }}]"
     file = tmp_path / "out" / run(tmp_path, text)["folder"][0] / "run.json"
     record = json.loads(file.read_text())
-    record["versions"]["grnray"], record["inputs"]["data"] = "0.1.0", "as it was summed then"
+    record["versions"]["grnray"], record["inputs"] = "0.1.0", {"data": "as it was summed then"}
     file.write_text(json.dumps(record))
     with pytest.raises(InputError, match=r"grnray 0\.1\.0 wrote .* add --overwrite"):
         run(tmp_path, text)
@@ -96,7 +98,7 @@ def studies(folder, *keys):
     made = "simulate = { genes = 30, regulators = 10, series = 3, known = 0.5, seed = 1 }"
     entries = ", ".join(f'{{ name = "d{n}", {made}{one} }}' for n, one in enumerate(keys))
     sweep = Sweep(write_spec(folder, f"seeds = 2\ndatasets = [{entries}]"))
-    plans = [sweep._plan(one) for one in sweep.runs]
+    plans = [sweep.shelf.plan(one) for one in sweep.runs]
     assert len({json.dumps(one.inputs) for one in plans[::2]}) == len(keys)
     return [one.study.observations for one in plans]
 
@@ -148,7 +150,7 @@ def test_a_screen_is_not_reused_once_a_series_has_become_a_control(tmp_path):
         made = "simulate = { genes = 8, series = 3, seed = 1 }"
         entry = f'{{ name = "k", {made}, settings = {{ data.controls = {controls} }} }}'
         sweep = Sweep(write_spec(tmp_path, f'methods = ["screen"]\ndatasets = [{entry}]'))
-        return sweep._order(sweep.runs[0]).work.identity()
+        return sweep.shelf.order(sweep.runs[0]).work.identity()
 
     assert identity([]) == identity([]) != identity(["series 1"])
 

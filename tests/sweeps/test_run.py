@@ -1,6 +1,9 @@
 import os
+import pickle
 import socket
 import weakref
+from contextlib import chdir
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -14,6 +17,7 @@ from grnray.runtime.checkpoints import Checkpoints
 from grnray.storage.location import Location
 from grnray.sweeps import shelf
 from grnray.sweeps.cases import Case
+from grnray.sweeps.files import Files
 from grnray.sweeps.inbox import Inbox
 from grnray.sweeps.outcomes import attempt
 from grnray.sweeps.run import Sweep
@@ -141,7 +145,8 @@ def test_ray_gives_the_serial_bytes_and_survives_a_dead_worker(spec, tmp_path, m
     grnray.sweep(spec, tmp_path / "serial", serial=True)
     with driving_here(), session(2):
         grnray.sweep(spec, tmp_path / "ray")
-        outcomes = dict(as_completed(die, [("once", 1), ("always", 99), ("never", 0)], None, False))
+        deaths = {"once": 1, "always": 99, "never": 0}.items()
+        outcomes = dict(as_completed(((key, partial(die, n)) for key, n in deaths), None, False))
     assert edges(tmp_path / "ray") == edges(tmp_path / "serial")
     assert outcomes["once"] == outcomes["never"] == "survived"
     assert isinstance(outcomes["always"], RunError)
@@ -196,7 +201,7 @@ def test_a_result_is_the_same_whoever_writes_it(reach, spec, tmp_path, monkeypat
 
     written, (usual, out) = [], (tmp_path / "usual", tmp_path / "out")
     grnray.sweep(spec, usual, **ONE_SEED)
-    monkeypatch.setattr("grnray.sweeps.run.attempt", elsewhere)
+    monkeypatch.setattr("grnray.sweeps.dispatch.attempt", elsewhere)
     if reach == "cannot write":
         monkeypatch.setattr(Inbox, "put", lambda *_: None)
     (out / ".grnray-inbox/of-a-killed-sweep").mkdir(parents=True)
@@ -210,31 +215,75 @@ def test_a_result_is_the_same_whoever_writes_it(reach, spec, tmp_path, monkeypat
     assert not (out / ".grnray-inbox").exists() and not (tmp_path / "absent").exists()
 
 
-def test_tasks_draw_their_own_simulations(tmp_path, monkeypatch):
+@pytest.fixture
+def read_here(monkeypatch):
+    """The names of the data sets that this process has read or simulated."""
+    read, load = [], Case.load
+    monkeypatch.setattr(Case, "load", lambda *given: read.append(given[0].name) or load(*given))
+    return read
+
+
+def test_tasks_check_and_read_their_own_data_without_seeing_the_files(tmp_path, read_here):
     from grnray.runtime.cluster.session import session
 
-    entry = '{ name = "made", simulate = { genes = 8, series = 3 }, hold_out = 0.5 }'
-    spec = write_spec(tmp_path, f'methods = ["fcm", "prior"]\nseeds = 3\ndatasets = [{entry}]')
+    spec = write_spec(tmp_path, ANY_SOURCE)
+    values = pd.read_table(tmp_path / "in put/timeseries.tsv").dropna().iloc[:6, 1:]
+    (tmp_path / "samples").mkdir()
+    for hour, (_, sample) in enumerate(values.iterrows()):
+        sample.to_csv(tmp_path / f"samples/wt_{hour}h.txt", sep="\t", header=False)
     serial = grnray.sweep(spec, tmp_path / "serial", serial=True)
-    drawn, load = set(), Case.load
-    monkeypatch.setattr(Case, "load", lambda *given: drawn.add(given[1]) or load(*given))
-    with driving_here(), session(2):
-        on_ray = grnray.sweep(spec, tmp_path / "ray")
-    assert len(drawn) == 1 and on_ray["aupr"].tolist() == serial["aupr"].tolist()
+    read_here.clear()
+    with driving_here(), session(2), chdir(tmp_path):  # the workers stay where they were started
+        on_ray = grnray.sweep(spec.name, tmp_path / "ray")
+    assert read_here == ["folder"] and set(on_ray["status"]) == {"finished"}
+    pd.testing.assert_series_equal(on_ray["aupr"], serial["aupr"])
     assert edges(tmp_path / "ray") == edges(tmp_path / "serial")
-    for folder in serial["folder"]:
+    for folder in serial.query("dataset == 'made'")["folder"]:
         ours, theirs = (tmp_path / one / folder / "held-out.txt" for one in ("ray", "serial"))
         assert ours.read_text() == theirs.read_text()
+    assert not Sweep(spec).check(tmp_path / "ray")
+
+
+ANY_SOURCE = f"""
+methods = ["fcm", "correlation"]
+seeds = 2
+datasets = [
+    {{ name = "made", simulate = {{ genes = 8, series = 3 }}, hold_out = 0.5 }},
+    {{ name = "files", {FILES}, prior = "in put/goldstandard.tsv", missing = 0.1 }},
+    {{ name = "folder", data = "samples" }},
+]
+"""
+
+
+def test_bad_input_that_a_task_finds_stops_the_sweep_before_it_starts(tmp_path, monkeypatch):
+    entries = f'{{ name = "good", {FILES} }}, {{ name = "bad", data = "bad.csv" }}'
+    spec = write_spec(tmp_path, f'methods = ["correlation"]\ndatasets = [{entries}]')
+    (tmp_path / "bad.csv").write_text("time,a,b\n0,1,2\n1,x,3\n2,2,2\n")
+    with pytest.raises(InputError, match=r"^bad, .*bad\.csv") as alone:
+        grnray.sweep(spec, tmp_path / "out", serial=True)
+    monkeypatch.setattr("grnray.sweeps.run._ALONE_SECONDS", 0)
+    with driving_here(), pytest.raises(InputError) as helped:
+        grnray.sweep(spec, tmp_path / "out")
+    assert str(helped.value) == str(alone.value) and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("name", ["matrix.mtx", "large.csv", "absent.csv", "empty.csv"])
+def test_files_that_cannot_travel_are_left_to_the_driver(name, tmp_path):
+    for file, size in {"small.csv": 9, "matrix.mtx": 9, "large.csv": 10**7, "empty.csv": 0}.items():
+        (tmp_path / file).write_bytes(b"x" * size)
+    small, other = Location(tmp_path / "small.csv"), Location(tmp_path / name)
+    assert Files({"gold": small, "data": other}, None).carried([]).checksum is None
+    sent = pickle.dumps(Files({"gold": small}, None).carried([]))
+    small.delete()
+    assert pickle.loads(sent).parts["gold"].read_bytes() == b"x" * 9
 
 
 @pytest.mark.parametrize("draw", ["hold_out = 0.5", "missing = 0.1", "shuffle = 'times'"])
-def test_each_data_set_is_read_once_whatever_the_seeds_draw(draw, tmp_path, monkeypatch):
+def test_each_data_set_is_read_once_whatever_the_seeds_draw(draw, tmp_path, read_here):
     entries = ", ".join(f'{{ name = "set {number}", {FILES}, {draw} }}' for number in range(10))
     spec = write_spec(tmp_path, f'methods = ["correlation"]\nseeds = 2\ndatasets = [{entries}]')
-    read, load = [], Case.load
-    monkeypatch.setattr(Case, "load", lambda *given: read.append(given[0].name) or load(*given))
     assert set(grnray.sweep(spec, tmp_path / "out", serial=True)["status"]) == {"finished"}
-    assert len(read) == len(set(read)) == 10
+    assert len(read_here) == len(set(read_here)) == 10
 
 
 def test_memory_holds_only_a_few_large_data_sets(tmp_path, monkeypatch):
@@ -276,30 +325,42 @@ def test_a_seed_that_draws_unusable_data_costs_only_its_run(source, seconds, tmp
 
 
 @pytest.mark.usefixtures("unusable_second_seed")
-def test_an_unusable_last_seed_does_not_stop_a_sweep_on_ray(tmp_path):
+def test_what_a_task_cannot_read_the_driver_reads_or_explains(tmp_path, monkeypatch):
+    def unreadable(*given, files=Case.files):
+        found = files(*given)
+        return found._replace(parts=OnlyHere(found.parts))
+
+    class OnlyHere(dict):
+        def __reduce__(self):
+            return dict, ()
+
     entry = f'{{ name = "gaps", {FILES}, missing = 0.1 }}'
     spec = write_spec(tmp_path, f'methods = ["correlation"]\nseeds = 2\ndatasets = [{entry}]')
+    monkeypatch.setattr(Case, "files", unreadable)
     with driving_here():
         errors = grnray.sweep(spec, tmp_path / "out")["error"]
     assert errors.tolist() == ["", "Every gene is flat."]
 
 
-def test_a_simulation_that_another_processor_rounded_is_reused(tmp_path, monkeypatch, started):
-    def sweep(genes):
-        entry = f'{{ name = "made", simulate = {{ genes = {genes}, series = 3 }} }}'
-        spec = write_spec(tmp_path, f'methods = ["fcm"]\nseeds = 1\ndatasets = [{entry}]')
+@pytest.mark.parametrize("source", ["simulate = { genes = 8, series = 3 }", FILES])
+def test_data_that_another_processor_rounded_are_reused(source, tmp_path, monkeypatch, started):
+    def sweep(source):
+        entry = f'{{ name = "made", {source} }}'
+        (spec := tmp_path / "other.toml").write_text(f'methods = ["fcm"]\ndatasets = [{entry}]')
         grnray.sweep(spec, tmp_path / "out", serial=True)
 
     def rounded_otherwise(*given, load=Case.load):
         (inputs := load(*given)).expression.values[:] *= 1 + 1e-15
         return inputs
 
-    sweep(8)
+    write_spec(tmp_path)
+    sweep(source)
     monkeypatch.setattr(Case, "load", rounded_otherwise)
-    sweep(8)
+    sweep(source)
     assert len(started) == 1
+    grnray.simulate(genes=5, series=2, seed=9).write(tmp_path / "in put", overwrite=True)
     with pytest.raises(InputError, match="the input 'data' differs"):
-        sweep(9)
+        sweep(source.replace("8", "9"))
 
 
 def test_a_groups_spread_is_over_seeds_not_over_its_data_sets():

@@ -23,19 +23,21 @@ _LEAST_IN_FLIGHT = 16
 _POLL_SECONDS = 2.0
 
 
+@ray.remote(num_cpus=1)
+def _perform(call: Callable[[], Any]) -> Any:
+    return call()
+
+
 def as_completed(
-    function: Callable[..., Any],
-    work: Iterable[tuple[Key, *tuple[Any, ...]]],
-    limit: int | None,
-    cancel: bool,
+    work: Iterable[tuple[Key, Callable[[], Any]]], limit: int | None, cancel: bool
 ) -> Iterator[tuple[Key, Any]]:
-    """Yield each key with `function` of what follows it, or a `RunError` if Ray lost that for good.
+    """Yield each key with the result of its call, or a `RunError` if Ray lost that for good.
 
     `work` is drawn only as there is room. At most `limit` tasks run at once, if it is given.
     Ask to `cancel` what is left only if Ray goes on: it aborts a process that cancels a task just
     as it ends, and a driver's tasks end with it anyway.
     """
-    task, waiting = ray.remote(num_cpus=1, max_retries=_RETRIES)(function), iter(work)
+    task, waiting = _perform.options(max_retries=_RETRIES), iter(work)
     running: dict[Any, Key] = {}
     counted = -math.inf
     try:
@@ -44,8 +46,8 @@ def as_completed(
                 cpus, counted = cluster_cpus(), time.monotonic()
             # The tasks beyond the CPUs hide the driver's turn, and show an autoscaler the demand.
             window = limit if limit and limit < cpus else max(2 * cpus, _LEAST_IN_FLIGHT)
-            for key, *arguments in islice(waiting, max(0, window - len(running))):
-                running[task.remote(*arguments)] = key
+            for key, call in islice(waiting, max(0, window - len(running))):
+                running[task.remote(call)] = key
             if not running:
                 return
             for reply in ray.wait(list(running), timeout=_POLL_SECONDS)[0]:

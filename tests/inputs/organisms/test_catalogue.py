@@ -77,4 +77,4 @@ def test_a_job_and_a_sweep_take_the_organism(ecoli, tmp_path):
         f"[[datasets]]\nname = 'x'\ndata = '{ecoli[0]}'\nsamples = '{ecoli[1]}'\norganism = 'ecoli'"
     )
     sweep = Sweep(spec)
-    assert len(sweep._plan(sweep.runs[0]).study.observations.prior) > 5000
+    assert len(sweep.shelf.plan(sweep.runs[0]).study.observations.prior) > 5000
