@@ -51,11 +51,7 @@ def sweep_report(results: pd.DataFrame, metrics: list[str]) -> bytes:
         one for one in dict.fromkeys([*metrics, "seconds"]) if one in runs and runs[one].count()
     ]
     runs = runs.astype(dict.fromkeys(metrics, float))
-    with_groups = pd.concat([group_means(runs, ["setup"]), runs])
-    panels = [
-        _panel(str(name), rows, metrics)
-        for name, rows in with_groups.groupby("dataset", sort=False)
-    ]
+    panels = _panels(pd.concat([group_means(runs, ["setup"]), runs]), metrics)
     labels = [_LABELS.get(one, one.replace("_", " ").capitalize()) for one in metrics]
     table = standings_of(results, metrics[0]) if metrics else pd.DataFrame()
     sizes = [
@@ -143,18 +139,29 @@ def group_means(runs: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     return runs.assign(dataset=names)[complete & (sizes > 1)]
 
 
-def _panel(name: str, runs: pd.DataFrame, metrics: list[str]) -> dict[str, Any]:
-    rows = []
-    for setup, own in runs.groupby("setup", sort=False):
-        seeds = own.groupby("seed")[metrics].mean()
-        rows.append(
+def _panels(runs: pd.DataFrame, metrics: list[str]) -> list[dict[str, Any]]:
+    """One for each data set, with a row for each setup."""
+    keys = ["dataset", "setup"]
+    methods = runs.groupby(keys, sort=False)["method"].first()
+    by_seed = runs.groupby([*keys, "seed"])[metrics].mean()
+    setups, seeds = by_seed.groupby(keys), by_seed.index.get_level_values("seed").to_numpy()
+    values = by_seed.to_numpy()
+    means, deviations = (
+        one.reindex(methods.index).to_numpy() for one in (setups.mean(), setups.std())
+    )
+    panels: dict[str, list[dict[str, Any]]] = {}
+    for (name, setup), method, mean, deviation in zip(
+        methods.index, methods, means, deviations, strict=True
+    ):
+        own = setups.indices[name, setup]
+        panels.setdefault(str(name), []).append(
             {
                 "setup": setup,
-                "method": own["method"].iloc[0],
-                "seeds": [str(seed) for seed in seeds.index],
-                "values": [numbers(seeds[metric]) for metric in metrics],
-                "mean": numbers(seeds.mean(), 8),
-                "deviation": numbers(seeds.std(), 8),
+                "method": method,
+                "seeds": [str(seed) for seed in seeds[own]],
+                "values": [*map(numbers, values[own].T)],
+                "mean": numbers(mean, 8),
+                "deviation": numbers(deviation, 8),
             }
         )
-    return {"name": name, "rows": rows}
+    return [{"name": name, "rows": rows} for name, rows in panels.items()]

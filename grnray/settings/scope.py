@@ -1,7 +1,8 @@
 """Which runs read a setting. Each says so in its annotation, as in `Annotated[int, IF_PAPER]`."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 from grnray.settings.base import Section
@@ -60,18 +61,21 @@ def if_runs(method: str) -> Only:
     )
 
 
+@cache
 def scopes(
     group: type[Section], prefix: str = "", inherited: tuple[Only, ...] = ()
-) -> Iterator[tuple[str, Scope]]:
+) -> tuple[tuple[str, Scope], ...]:
     """Each setting's dotted key and scope."""
+    found: list[tuple[str, Scope]] = []
     for name, field in group.model_fields.items():
         conditions = (*inherited, *(one for one in field.metadata if isinstance(one, Only)))
         if isinstance(field.default, Section):
-            yield from scopes(type(field.default), f"{prefix}{name}.", conditions)
+            found += scopes(type(field.default), f"{prefix}{name}.", conditions)
         else:
             others = tuple(one.key for one in field.metadata if isinstance(one, Otherwise))
             needs = tuple(one for one in field.metadata if isinstance(one, Needs))
-            yield prefix + name, Scope(conditions, needs, others)
+            found.append((prefix + name, Scope(conditions, needs, others)))
+    return tuple(found)
 
 
 def unused(settings: "Settings", absent: Container[str] = ()) -> dict[str, str]:

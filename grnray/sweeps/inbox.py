@@ -1,5 +1,6 @@
 """Where a sweep's tasks write their results if they see its folder, for the driver to rename."""
 
+import os
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -23,7 +24,10 @@ class Inbox(NamedTuple):
             staged.mkdir()
             if staged.stat().st_uid == self.path.stat().st_uid:
                 for name, content in files.items():
-                    Location(staged / name).write_bytes(content)
+                    with (staged / name).open("xb") as file:  # nobody looks before the renaming
+                        file.write(content)
+                        file.flush()
+                        os.fsync(file.fileno())
                 return Location(staged)
         with suppress(OSError):
             Location(staged).delete()
