@@ -52,6 +52,13 @@ def from_arrow(table: pa.Table) -> dict[str, Array]:
     }
 
 
+def opened(file: bytes) -> pa.Table:
+    """The table in an Arrow file. It is checked, since the file may be anybody's."""
+    table = pa.ipc.open_file(file).read_all()
+    table.validate(full=True)
+    return table
+
+
 def stream(seed: int, *keys: int) -> np.random.Generator:
     """The random stream of one piece of work, whoever runs it and whenever."""
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=keys))

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from grnray.data.arrays import Array, Arrays
+from grnray.data.arrays import Array, Arrays, from_arrow, opened
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +19,9 @@ class MethodResult:
     """Its `edges`, or their Arrow file. A genome has millions, which a run itself never reads."""
     kind: str
     """What `models` are, which says who can decode them."""
-    models: Arrays
-    """The fitted ensemble, with every constant that decoding it takes."""
-    fitted: Array
-    """[target, point] as float32: the fitted course of each of `Observations.targets`, on the
-    scale of `Observations.values`; NaN where the model says nothing."""
+    ensemble: Arrays | bytes
+    courses: Array | bytes
+    """These two are its `models` and its `fitted`, or their Arrow files."""
     convergence: pd.DataFrame
     """`step` and `error`: the search's best error so far, averaged over targets."""
     fronts: pd.DataFrame | None = None
@@ -49,10 +46,23 @@ class MethodResult:
         """
         if not isinstance(self.ranking, bytes):
             return self.ranking
-        table = pa.ipc.open_file(self.ranking).read_all()
-        table.validate(full=True)
-        edges: pd.DataFrame = table.to_pandas(ignore_metadata=True)
+        edges: pd.DataFrame = opened(self.ranking).to_pandas(ignore_metadata=True)
         return edges
+
+    @cached_property
+    def models(self) -> Arrays:
+        """The fitted ensemble, with every constant that decoding it takes."""
+        held = self.ensemble
+        return from_arrow(opened(held)) if isinstance(held, bytes) else held
+
+    @cached_property
+    def fitted(self) -> Array:
+        """[target, point] as float32: the fitted course of each of `Observations.targets`.
+
+        It is on the scale of `Observations.values`, and NaN where the model says nothing.
+        """
+        held = self.courses
+        return from_arrow(opened(held))["fitted"] if isinstance(held, bytes) else held
 
 
 def merge_weights(results: Iterable[MethodResult]) -> Array:

@@ -32,6 +32,9 @@ from grnray.dynamics.likelihood import Fit
 from grnray.dynamics.regression import Model
 from grnray.runtime.jit.compiled import kernel
 
+_KEYS = 64
+"""So many are summed at a time, whose messages then fit in the processor's cache."""
+
 
 class Beliefs(NamedTuple):
     """Sums of messages, each about the regulator that its key names."""
@@ -44,7 +47,12 @@ class Beliefs(NamedTuple):
         """One sum for each key, in the order of the keys."""
         order = np.argsort(self.key, kind="stable")
         key, first = np.unique(self.key[order], return_index=True)
-        return type(self)(key, np.add.reduceat(self.moments[order], first))
+        sums, ends = np.empty_like(self.moments[: len(key)], order="C"), np.r_[first, len(order)]
+        for at in range(0, len(key), _KEYS):
+            cuts = ends[at : at + _KEYS + 1]
+            moments = self.moments[order[cuts[0] : cuts[-1]]]
+            sums[at : at + _KEYS] = np.add.reduceat(moments, cuts[:-1] - cuts[0])
+        return type(self)(key, sums)
 
 
 class Messages(NamedTuple):

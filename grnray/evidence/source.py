@@ -18,7 +18,7 @@ from grnray.runtime.work import Runner
 from grnray.settings import Settings
 
 if TYPE_CHECKING:
-    from grnray.methods.findings import Targets
+    from grnray.methods.findings import Unsearched
 
 
 class Consensus(NamedTuple):
@@ -38,7 +38,7 @@ class Given:
     cells: MatchedCells | None = None
     fitted: Fitted | None = None
     """Only for the methods, which come after the fit of the dynamics."""
-    unsearched: "Targets | None" = None
+    unsearched: "Unsearched | None" = None
     """The screen's findings for the targets that the methods need not search."""
     consensus: Consensus | None = None
     """That of an earlier method."""

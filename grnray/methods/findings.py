@@ -1,5 +1,6 @@
 """What the trees and the maps both report of a target, and how that becomes a `MethodResult`."""
 
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from grnray.data.arrays import Array
 from grnray.data.column import Column
 from grnray.data.method_result import MethodResult
-from grnray.data.records import Summed, flattened, gathered, restored
+from grnray.data.records import Summed, gathered
 from grnray.data.study import Observations
 from grnray.dynamics.edges import bayes_factors
 from grnray.dynamics.ensemble import Ensemble, penalised_error, representatives
@@ -18,10 +19,12 @@ from grnray.dynamics.inclusion import Inclusion
 from grnray.dynamics.likelihood import Fit
 from grnray.dynamics.regression import Model
 from grnray.evidence.source import Evidence, Given, Models
-from grnray.methods.method import Effort
+from grnray.methods.encoded import Encoded, Modelled
+from grnray.methods.method import Effort, Method
 from grnray.methods.row import saturated
-from grnray.methods.stored import Members, StoredNetwork
+from grnray.methods.stored import Members
 from grnray.settings import Settings
+from grnray.storage.arrow_files import named_file
 
 
 class Targets(NamedTuple):
@@ -30,20 +33,17 @@ class Targets(NamedTuple):
     hubs: Summed
     genes: Array
     column: Column
-    members: Members
-    output_range: Array
-    """[target, 2]: the two levels of its sigmoid."""
-    fitted: Array
-    """[target, point]."""
 
-    def with_others(self, others: Self | None) -> Self:
+    def with_others(self, others: Self) -> Self:
         """In the order of the genes."""
-        if not others:
-            return self
-        arrays = flattened(both := gathered([self, others]))
-        order = np.argsort(both.genes)
-        ordered = {name: one if name == "hubs" else one[order] for name, one in arrays.items()}
-        return restored(type(self), ordered)
+        hubs, genes, column = gathered([self, others])
+        return type(self)(hubs, np.sort(genes), column.rows(np.argsort(genes)))
+
+
+class Unsearched(NamedTuple):
+    targets: Targets
+    encoded: Mapping[str, Encoded]
+    """By method, in its own form."""
 
 
 class Findings(NamedTuple):
@@ -53,6 +53,14 @@ class Findings(NamedTuple):
     errors: Array
     """[target, step of the search]."""
     evidence: Array
+    modelled: Modelled | None
+    encoded: Encoded | None = None
+    """It takes the place of `modelled` once the shard is `finished`."""
+
+    def finished(self, observations: Observations) -> Self:
+        assert self.modelled
+        encoded = self.modelled.encoded(observations, self.targets.genes)
+        return self._replace(modelled=None, encoded=encoded)
 
 
 class SearchResult(NamedTuple):
@@ -96,29 +104,33 @@ def of_target(
             hubs=model.hub_table(factors.log_factor),
             genes=np.array([target.gene]),
             column=factors.column(model, target, settings),
+        ),
+        errors=penalised_error(history + noise_cost(model, start), start.regression)[None],
+        evidence=np.array([evidence]),
+        modelled=Modelled(
             members=Members.of_one(target, start.noise, codes, ensemble.weights[members]),
             output_range=span[None],
             fitted=model.free_run(target, start.noise, drive).astype(np.float32)[None],
         ),
-        errors=penalised_error(history + noise_cost(model, start), start.regression)[None],
-        evidence=np.array([evidence]),
     )
 
 
 def evidence_of(
-    findings: Findings, others: Targets | None, kind: str, given: Given, **tables: pd.DataFrame
+    findings: Findings, method: Method, given: Given, **tables: pd.DataFrame
 ) -> Evidence:
     """The result's `edges` stay empty until the combiner has calibrated the column."""
-    assert given.fitted
-    every = findings.targets.with_others(others)
-    network = StoredNetwork.of(every.members, given.observations, given.fitted.dynamics)
+    assert findings.encoded and given.fitted
+    every, encoded = findings.targets, findings.encoded
+    if others := given.unsearched:
+        every = every.with_others(others.targets)
+        encoded = gathered([encoded, others.encoded[method.name]])
     hubs = Hubs.from_counts(every.hubs, given.settings.dynamics.hub_strength)
     errors = findings.errors.mean(axis=0)
     result = MethodResult(
         ranking=pd.DataFrame(),
-        kind=kind,
-        models=flattened({"network": network, "output_range": every.output_range}),
-        fitted=every.fitted,
+        kind=method.kind,
+        ensemble=encoded.models_file(method.kind, given.observations, given.fitted.dynamics),
+        courses=named_file({"fitted": encoded.fitted}),
         convergence=pd.DataFrame({"step": np.arange(1, len(errors) + 1), "error": errors}),
         estimates={
             "hub_strength": hubs.strength,

@@ -7,7 +7,7 @@ from grnray.data.method_result import MethodResult
 from grnray.data.study import Observations
 from grnray.dynamics.steady_state import SteadyState
 from grnray.evidence.source import Source
-from grnray.methods.stored import Drive, StoredNetwork
+from grnray.methods.stored import Drive, Members, StoredNetwork
 from grnray.runtime.work import Runner
 from grnray.settings import Settings
 
@@ -48,6 +48,10 @@ class Method(Source):
 
     def infer(self, observations: Observations, settings: Settings, runner: Runner) -> MethodResult:
         raise NotImplementedError
+
+    def from_rows(self, rows: Members) -> Members:
+        """The linear models of unsearched targets, which are laid out as in `row`, as its own."""
+        return rows
 
     def respond(self, models: Arrays, held: dict[int, float]) -> SteadyState:
         """Where its stored models come to rest, with some genes held at given levels."""

@@ -12,14 +12,16 @@ from grnray.dynamics.fit.fitted import Fitted
 from grnray.dynamics.fit.screen import ShortLists
 from grnray.dynamics.regression import Model, Noise, batches
 from grnray.dynamics.shared import Dynamics
-from grnray.methods.findings import Targets
+from grnray.methods.encoded import Modelled
+from grnray.methods.findings import Targets, Unsearched
+from grnray.methods.registry import methods_of
 from grnray.methods.stored import Members
 from grnray.runtime.work import Runner
 from grnray.settings import Settings
 
 
-def as_screened(observations: Observations, fitted: Fitted, runner: Runner) -> Targets | None:
-    """Their models are laid out as in `row`. None if every target is searched."""
+def as_screened(observations: Observations, fitted: Fitted, runner: Runner) -> Unsearched | None:
+    """None if every target is searched."""
     genes = observations.targets[~fitted.lists.searched]
     if not (len(genes) and fitted.screen):
         return None
@@ -34,7 +36,7 @@ def linear_models(
     screened: Column,
     settings: Settings,
     genes: Array,
-) -> Targets:
+) -> Unsearched:
     """A task."""
     model, rows = Model(observations, dynamics), observations.targets.searchsorted(genes)
     members, fitted, spans = [], [], []
@@ -48,11 +50,10 @@ def linear_models(
         fitted.append(model.free_run(target, noise, drive))
         spans.append(LINEAR_ROOT * model.output_range(target))
     column = screened.rows(rows)
-    return Targets(
-        hubs=np.sum([model.hub_table(one) for one in column.dense(model.regulators)], axis=0),
-        genes=genes,
-        column=column,
-        members=gathered(members),
-        output_range=np.array(spans),
-        fitted=np.array(fitted, np.float32),
-    )
+    hubs = np.sum([model.hub_table(one) for one in column.dense(model.regulators)], axis=0)
+    linear, levels = gathered(members), (np.array(spans), np.array(fitted, np.float32))
+    encoded = {
+        method.name: Modelled(method.from_rows(linear), *levels).encoded(observations, genes)
+        for method in methods_of(settings)
+    }
+    return Unsearched(Targets(hubs, genes, column), encoded)

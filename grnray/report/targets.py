@@ -77,6 +77,7 @@ def _pairs(grounds: Grounds, regulators: list[str]) -> pd.DataFrame:
         regulator, target = (gene_numbers(pairs[end], whole.study) for end in ends)
         return regulator * len(names) + target
 
+    edges = edges[edges["regulator"].isin(regulators)]
     table = table.merge(edges[pd.Index(keys(edges)).isin(keys(table))], "left", ends)
     sign = table["sign"].astype(float).fillna(0)
     table = table.assign(

@@ -9,6 +9,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -16,7 +17,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from grnray.data.activities import RegulatorActivities
-from grnray.data.arrays import from_arrow, to_arrow
+from grnray.data.arrays import Array, from_arrow, opened, to_arrow
 from grnray.data.hidden import HiddenRegulators
 from grnray.data.method_result import MethodResult
 from grnray.data.records import R, from_table, restored, to_table
@@ -24,7 +25,7 @@ from grnray.data.result import EDGE_COLUMNS, Result
 from grnray.data.study import Observations, Study
 from grnray.errors import InputError
 from grnray.machine import Apply, in_threads
-from grnray.storage.arrow_files import as_arrow
+from grnray.storage.arrow_files import as_part, joined_file
 from grnray.storage.edits import describe_edits
 from grnray.storage.encoding import as_text, heading, needs_quotes, plain_table
 from grnray.storage.location import Content, Location, Source
@@ -34,6 +35,8 @@ from grnray.storage.validation import load_validation
 
 FORMAT_VERSION = 3
 
+_ROWS = 2**17
+"""A long table is compressed in parts of so many rows, side by side."""
 _TABLES = ("convergence", "fronts", "weights", "logic")
 _STUDY_KEYS = ("genes", "runs", "time_unit", "source", "notes", "summary", "symbols")
 _MODELS = re.compile(r"([a-z][a-z0-9_]*)-models\.arrow")
@@ -86,9 +89,18 @@ def contents(
     """The files that `run.json` lists. `text` is `edges.tsv`, if that has been made."""
     files = {"edges.tsv": text or edges_text(network), **dict(_parts(network))}
     tables = {name: one for name, one in files.items() if isinstance(one, pa.Table)}
-    return files | dict(
-        zip(tables, apply([(as_arrow, one) for one in tables.values()]), strict=True)
-    )
+    cuts = [
+        (name, first) for name, one in tables.items() for first in range(0, len(one) or 1, _ROWS)
+    ]
+    parts: dict[str, list[Array]] = {name: [] for name in tables}
+    calls = [(partial(_part, first), tables[name]) for name, first in cuts]
+    for (name, _), part in zip(cuts, apply(calls), strict=True):
+        parts[name].append(part)
+    return files | {name: joined_file(its) for name, its in parts.items()}
+
+
+def _part(first: int, table: pa.Table) -> Array:
+    return as_part(table.slice(first, _ROWS))
 
 
 def read_result(folder: Source) -> Result:
@@ -135,10 +147,14 @@ def _parts(network: Result) -> Iterator[tuple[str, bytes | pa.Table]]:
         yield "hidden-targets.tsv", _small_text(network.hidden_targets)
         yield "hidden-courses.tsv", _small_text(network.hidden_courses.reset_index())
     for method, result in network.methods.items():
-        models = to_arrow(result.models).replace_schema_metadata({"kind": result.kind})
+        models, fitted, own = result.ensemble, result.courses, result.ranking
+        if not isinstance(models, bytes):
+            models = to_arrow(models).replace_schema_metadata({"kind": result.kind})
         yield f"{method}-models.arrow", models
-        yield f"{method}-fitted.arrow", to_arrow({"fitted": result.fitted})
-        own = result.ranking
+        yield (
+            f"{method}-fitted.arrow",
+            fitted if isinstance(fitted, bytes) else to_arrow({"fitted": fitted}),
+        )
         yield f"{method}-edges.arrow", own if isinstance(own, bytes) else plain_table(own)
         for part in _TABLES:
             if (frame := getattr(result, part)) is not None:
@@ -208,9 +224,7 @@ def _damaged(folder: Location, cause: str) -> InputError:
 
 def _assemble(files: dict[str, bytes], run: dict[str, Any]) -> Result:
     def table(name: str) -> pa.Table:
-        found = pa.ipc.open_file(files[f"{name}.arrow"]).read_all()
-        found.validate(full=True)
-        return found
+        return opened(files[f"{name}.arrow"])
 
     def study_of(prefix: str) -> Study:
         names = json.loads(files[f"{prefix}study.json"])
@@ -226,14 +240,14 @@ def _assemble(files: dict[str, bytes], run: dict[str, Any]) -> Result:
         stored = table(f"{method}-models")
         if run["format_version"] == 1:
             kind, arrays = models_of_format_1(method, from_arrow(stored))
-            return {"kind": kind, "models": arrays}
-        return {"kind": stored.schema.metadata[b"kind"].decode(), "models": from_arrow(stored)}
+            return {"kind": kind, "ensemble": arrays}
+        return {"kind": stored.schema.metadata[b"kind"].decode(), "ensemble": from_arrow(stored)}
 
     methods = {
         method: MethodResult(
             files[f"{method}-edges.arrow"],
             **models(method),
-            fitted=from_arrow(table(f"{method}-fitted"))["fitted"],
+            courses=from_arrow(table(f"{method}-fitted"))["fitted"],
             estimates=run["estimates"].get(method, {}),
             **{
                 part: table(f"{method}-{part}").to_pandas(ignore_metadata=True)

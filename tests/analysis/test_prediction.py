@@ -118,7 +118,7 @@ def test_a_symbol_with_a_comma_stays_whole(network):
 
 def test_only_targets_are_listed(network):
     for name, result in network.methods.items():
-        network.methods[name] = dataclasses.replace(result, fitted=result.fitted[[1, 3]])
+        network.methods[name] = dataclasses.replace(result, courses=result.fitted[[1, 3]])
     table = with_observations(network, targets=np.array([1, 3])).predict(knockout="G1")
     assert table.gene.tolist() == ["G2", "G4"]
 

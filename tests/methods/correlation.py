@@ -67,8 +67,8 @@ class Correlation(Method):
         return MethodResult(
             ranking=pd.DataFrame(edges),
             kind=self.kind,
-            models=flattened(StoredLines(lines, values.mean(axis=1))),
-            fitted=courses.astype(np.float32),
+            ensemble=flattened(StoredLines(lines, values.mean(axis=1))),
+            courses=courses.astype(np.float32),
             convergence=pd.DataFrame({"step": [1], "error": 1 - edges["confidence"].mean()}),
         )
 

@@ -104,8 +104,12 @@ def _method(method, pairs, observations, rng):
     return MethodResult(
         ranking=edges.reset_index(drop=True),
         kind=method.kind,
-        models={"phase": np.exp(1j * rng.random((2, 3))), "on": np.array(True), "no": np.empty(0)},
-        fitted=fitted.astype(np.float32),
+        ensemble={
+            "phase": np.exp(1j * rng.random((2, 3))),
+            "on": np.array(True),
+            "no": np.empty(0),
+        },
+        courses=fitted.astype(np.float32),
         convergence=pd.DataFrame({"step": np.arange(20), "error": 0.1 + 0.7 ** np.arange(20)}),
         fronts=pd.DataFrame(fronts) if method.name == "fcm" else None,
         weights=pairs[["regulator", "target"]].assign(weight=0.5) if method.name == "fcm" else None,

@@ -91,7 +91,7 @@ def test_courses_keep_gaps_and_have_no_fit_for_a_gene_that_is_no_target(file):
     dataclasses.replace(
         network,
         study=dataclasses.replace(network.study, observations=observations),
-        methods={"fcm": dataclasses.replace(result, fitted=result.fitted[2:])},
+        methods={"fcm": dataclasses.replace(result, courses=result.fitted[2:])},
     ).report(file)
     courses = data_of(file)["courses"]
     levels = np.frombuffer(base64.b64decode(courses["levels"]), np.uint8).reshape(4, 2, -1)

@@ -46,11 +46,11 @@ class Calls:
         return self._recipes[recipe.key]
 
     def outcome(self, reply: Reply | Exception, *states: Any) -> Outcome:
-        """The content is copied out of the object store, which may be gone before the result is."""
+        """The content stays a view of the object store's memory, which outlasts Ray's end."""
         if isinstance(reply, Exception):
             return reply
         self.traffic.received_bytes += len(reply.content)
-        return reply._replace(content=reply.content.copy()), *states
+        return reply, *states
 
 
 def answer_of(reference: Any, timeout: float | None = None) -> Any:

@@ -6,6 +6,7 @@ residuals, as in the iterative signature algorithm (Bergmann, Ihmels and Barkai 
 """
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -73,7 +74,7 @@ def _grown(shifted: Array, seeds: int) -> Founders:
         alike = np.tensordot(standardised(total[:, 0]), shifted, (1, 2))
         if turn:
             alike[each, rows] = (shifted[rows] @ standardised(total - parts)[..., None])[..., 0]
-        best = np.abs(alike).max(axis=2)
+        best = reduce(np.maximum, np.abs(alike).transpose(2, 0, 1))  # `max` is slow on a short axis
         rows = np.sort(np.argpartition(-best, constants.FOUNDERS)[:, : constants.FOUNDERS])
         shift = np.abs(alike[each, rows]).argmax(axis=2)
         most = np.median(best[each, rows], axis=1, keepdims=True)  # or the seed would rule

@@ -192,7 +192,8 @@ class SparseIslands:
             for row, gene in enumerate(self.shards[shard])
         )
         assert archive.messages
-        return Harvest(found, archive.messages)
+        common = found.common.finished(self.model.observations)
+        return Harvest(found._replace(common=common), archive.messages)
 
     def _burn_in(self) -> int:
         """The epochs in which the courses settle, and which do not count."""

@@ -53,8 +53,7 @@ class Maps(Method):
         maps, messages = gathered(runner.islands(self.name, SparseIslands, shared))
         found = findings.evidence_of(
             maps.common,
-            given.unsearched,
-            self.kind,
+            self,
             given,
             fronts=pd.DataFrame(maps.fronts._asdict()),
             weights=pd.DataFrame(maps.weights._asdict()),

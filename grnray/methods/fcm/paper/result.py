@@ -42,8 +42,8 @@ def describe(front: Front, observations: Observations, settings: FcmSettings) ->
             selected=between["weight"].abs() >= EDGE_WEIGHT,
         ),
         kind=KIND,
-        models=flattened(stored),
-        fitted=fitted,
+        ensemble=flattened(stored),
+        courses=fitted,
         convergence=pd.DataFrame({"step": front.evaluations, "error": front.lowest}),
         fronts=pd.DataFrame(
             {"target": -1, "error": front.errors, settings.objective: front.second}

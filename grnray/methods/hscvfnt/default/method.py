@@ -44,10 +44,19 @@ class Trees(Method):
         shared = [observations, dynamics, given.fitted.lists, given.consensus]
         work = batches(observations.targets[given.fitted.lists.searched])
         common, gates = gathered(runner.map(self.name, fit_targets, shared, work))
-        if others := given.unsearched:
-            others = others._replace(members=_as_trees(others.members))
-        logic = pd.DataFrame(gates._asdict())
-        return findings.evidence_of(common, others, self.kind, given, logic=logic)
+        return findings.evidence_of(common, self, given, logic=pd.DataFrame(gates._asdict()))
+
+    def from_rows(self, rows: Members) -> Members:
+        """Each row as a root over its inputs."""
+        *shape, inputs = rows.structure.shape
+        nodes = np.full((*shape, inputs + SPARE_NODES), EMPTY, rows.structure.dtype)
+        nodes[..., 0], nodes[..., 1 : inputs + 1] = (
+            EMPTY - (rows.structure >= 0).sum(axis=2),
+            rows.structure,
+        )
+        weights = np.zeros((*shape, 2 * nodes.shape[2]), rows.weights.dtype)
+        weights[..., : 2 * inputs + 2 : 2] = rows.weights
+        return rows._replace(structure=nodes, weights=weights)
 
     def stored_network(self, models: Arrays) -> tuple[StoredNetwork, Drive]:
         trees = restored(ElliotTrees if "phase" in models else StoredTrees, models)
@@ -72,7 +81,8 @@ def fit_targets(
     nothing = Messages.none(len(model.step))
     courses = Courses(model, *(consensus or Consensus(nothing.sent, nothing)))
     starts = (lists.start(courses.read_by(gene), gene, NOISE_FLOOR) for gene in genes.tolist())
-    return gathered(_fit_target(model, settings, start) for start in starts)
+    common, logic = gathered(_fit_target(model, settings, start) for start in starts)
+    return TreeFindings(common.finished(observations), logic)
 
 
 def _fit_target(model: Model, settings: Settings, start: Start) -> TreeFindings:
@@ -93,19 +103,6 @@ def _fit_target(model: Model, settings: Settings, start: Start) -> TreeFindings:
     children = neurons.terms(regression, gates, nodes, weights)[1]
     common = findings.of_target(model, settings, start, searched, fit, children, gates.span)
     return TreeFindings(common, logic_of(model, start, trees))
-
-
-def _as_trees(rows: Members) -> Members:
-    """Each row as a root over its inputs."""
-    *shape, inputs = rows.structure.shape
-    nodes = np.full((*shape, inputs + SPARE_NODES), EMPTY, rows.structure.dtype)
-    nodes[..., 0], nodes[..., 1 : inputs + 1] = (
-        EMPTY - (rows.structure >= 0).sum(axis=2),
-        rows.structure,
-    )
-    weights = np.zeros((*shape, 2 * nodes.shape[2]), rows.weights.dtype)
-    weights[..., : 2 * inputs + 2 : 2] = rows.weights
-    return rows._replace(structure=nodes, weights=weights)
 
 
 def _founders(model: Model, settings: Settings, start: Start) -> Ensemble:

@@ -64,8 +64,8 @@ class PublishedTrees(Method):
         return MethodResult(
             ranking=pd.DataFrame(trees.edges._asdict()),
             kind=self.kind,
-            models=flattened(stored),
-            fitted=trees.fitted,
+            ensemble=flattened(stored),
+            courses=trees.fitted,
             convergence=pd.DataFrame({"step": errors.index + 1, "error": errors.to_numpy()}),
         )
 
