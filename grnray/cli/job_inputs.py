@@ -10,6 +10,7 @@ from grnray.errors import InputError
 from grnray.inputs.downloads import download
 from grnray.inputs.organisms.catalogue import Organism, find_organism
 from grnray.inputs.prepare.annotation import ALL
+from grnray.inputs.readers.containers import CELLS, GENES, MATRIX, names_beside
 from grnray.inputs.readers.folders import OTHER
 from grnray.inputs.readers.single_cells import names_columns
 from grnray.storage.location import Location
@@ -78,13 +79,18 @@ def _stage_organism(organism: Organism, folder: Path) -> None:
 def _stage(source: str, folder: Path) -> str:
     """A file keeps its name, which tells its format. A URI is left for the cluster to read.
 
-    Of a folder, the files go along that may be read: two levels, without reads and logs.
+    Of a folder, the files go along that may be read: two levels, without reads and logs. So do
+    the genes and barcodes that stand beside a matrix.
     """
     if not (path := Location(source).local):
         return source
-    inside = sorted([*path.glob("*"), *path.glob("*/*")]) if path.is_dir() else [path]
-    files = {file.relative_to(path): file for file in inside if file.is_file()}
-    files = {part: file for part, file in files.items() if not any(map(OTHER.search, part.parts))}
+    if path.is_dir():
+        inside = sorted(one.relative_to(path) for one in [*path.glob("*"), *path.glob("*/*")])
+        top, parts = path, [one for one in inside if not any(map(OTHER.search, one.parts))]
+    else:
+        labels = names_beside(path.name, *GENES, *CELLS) if MATRIX.fullmatch(path.name) else []
+        top, parts = path.parent, [*map(Path, [path.name, *labels])]
+    files = {part: top / part for part in parts if (top / part).is_file()}
     if not files:
         raise InputError(f"{source} does not exist, or is no file and holds none.")
     if sum(file.stat().st_size for file in (*folder.rglob("*"), *files.values())) > MAX_BYTES:
@@ -96,10 +102,10 @@ def _stage(source: str, folder: Path) -> str:
         (str(part), hashlib.sha256(file.read_bytes()).digest()) for part, file in files.items()
     ]
     digest = hashlib.sha256(repr(content).encode()).hexdigest()
-    name = f"inputs/{digest[:12]}/{path.resolve().name if path.is_dir() else path.name}"
+    home = Path("inputs", digest[:12], path.resolve().name if path.is_dir() else "")
     for part, file in files.items():
-        _copy(file, folder / name / part)
-    return name
+        _copy(file, folder / home / part)
+    return (home / path.relative_to(top)).as_posix()
 
 
 def _copy(source: Path, destination: Path) -> None:

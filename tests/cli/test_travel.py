@@ -47,6 +47,16 @@ def test_files_of_one_name_are_kept_apart_and_uris_are_left(tmp_path, monkeypatc
         inputs.stage_infer(given, tmp_path / "other")
 
 
+def test_a_matrix_travels_with_its_own_genes_and_barcodes(tmp_path):
+    own = ["a_barcodes.tsv", "a_features.tsv.gz", "a_matrix.mtx"]
+    for name in (*own, "b_barcodes.tsv"):
+        (tmp_path / name).write_text(name)
+    given = dict.fromkeys(inputs.INFER_FILES) | {"data": str(tmp_path / own[-1])}
+    matrix = tmp_path / "job" / inputs.stage_infer(given, tmp_path / "job")["data"]
+    assert matrix.read_text() == own[-1]
+    assert sorted(one.name for one in matrix.parent.iterdir()) == own
+
+
 def test_delivery_replaces_another_run_only_when_asked(tmp_path):
     spec, output = write_spec(tmp_path), tmp_path / "out"
     grnray.sweep(spec, tmp_path / "download", **ONE_SEED)

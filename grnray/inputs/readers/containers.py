@@ -12,7 +12,13 @@ from grnray.inputs.readers import limits, source
 from grnray.storage.location import Location
 
 MATRIX = re.compile(r"(.*)matrix\.mtx(\.gz)?")
+GENES, CELLS = ("features", "genes"), ("barcodes",)
+"""What the files are called that name its rows and its columns."""
 _FEATURES = ["id", "name", "feature_type"]
+
+
+def names_beside(matrix: str, *kinds: str) -> list[str]:
+    return [MATRIX.sub(rf"\1{kind}.tsv{end}", matrix) for kind in kinds for end in ("", ".gz")]
 
 
 def from_folder(matrix: Location) -> Any:
@@ -20,18 +26,16 @@ def from_folder(matrix: Location) -> Any:
     from scipy.io import mmread
 
     def beside(*kinds: str) -> pd.DataFrame:
-        names = [
-            MATRIX.sub(rf"\1{kind}.tsv{end}", matrix.name) for kind in kinds for end in ("", ".gz")
-        ]
+        names = names_beside(matrix.name, *kinds)
         if not (files := [file for file in map(matrix.beside, names) if file.exists()]):
             raise InputError(f"{matrix.name} needs {names[0]} in its folder. Copy it there.")
         text = io.StringIO(source.load(files[0], kinds[0]).content)
         return pd.read_csv(text, sep="\t", header=None, dtype=str, na_filter=False)
 
     with source.decoding(matrix.name, "10x"):
-        features = beside("features", "genes").rename(columns=dict(enumerate(_FEATURES)))
+        features = beside(*GENES).rename(columns=dict(enumerate(_FEATURES)))
         values = mmread(io.BytesIO(source.unpack(matrix)[1]))
-        return _annotated(values.T, beside("barcodes").set_index(0), features)
+        return _annotated(values.T, beside(*CELLS).set_index(0), features)
 
 
 def from_hdf5(name: str, file: Any) -> Any:
