@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from grnray.data.records import gathered
-from grnray.dynamics.courses import Courses, Messages
+from grnray.dynamics.courses import Beliefs, Courses, Messages
 from grnray.dynamics.features import SOURCE_SHIFT, columns
 from grnray.dynamics.kalman import whiten
 from grnray.methods import row
@@ -91,3 +91,13 @@ def test_computed_regulators_explain_what_their_targets_share(off):
     assert best_pairs(whole, 8) == {("A", target) for target in "EFGHIJKL"}
     gain = whole.methods["fcm"].evidence - rows.methods["fcm"].evidence
     assert gain[4:].min() > 5
+
+
+@pytest.mark.parametrize("messages", [0, 5, 1000])
+def test_pooling_sums_the_messages_of_each_key(messages):
+    rng = np.random.default_rng(messages)
+    key, moments = rng.integers(0, 300, messages), rng.random((messages, 2, 3), np.float32)
+    pooled, wanted = Beliefs(key, moments).pooled(), np.zeros((300, 2, 3))
+    np.add.at(wanted, key, moments)
+    assert pooled.key.tolist() == sorted(set(key))
+    np.testing.assert_allclose(pooled.moments, wanted[pooled.key], rtol=1e-5)

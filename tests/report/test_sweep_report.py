@@ -43,3 +43,9 @@ def test_it_says_who_is_better_and_at_what_cost(file):
     (costs,) = data_of(file)["costs"]
     assert (costs["mean"], costs["cpu_seconds"]) == ([0.31, 0.41], [2, 8])
     assert all(f">{cell}</td>" in file.read_text("utf-8") for cell in ("+0.100", "2 of 2"))
+
+
+def test_seeds_that_agree_have_no_spread_at_all(file):
+    file.write_bytes(sweep_report(make_sweep().assign(aupr=0.1), ["aupr"]))
+    rows = [row for panel in data_of(file)["panels"] for row in panel["rows"]]
+    assert {row["deviation"][0] for row in rows} == {0}

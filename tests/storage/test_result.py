@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from grnray.data.records import flattened
@@ -143,3 +144,10 @@ def test_a_path_that_is_no_result_is_named(folder):
         load(folder / "nowhere")
     with pytest.raises(InputError, match="Name the folder"):
         load(folder / "edges.tsv")
+
+
+def test_a_ranking_that_is_compressed_in_parts_comes_back_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr("grnray.storage.result._ROWS", 7)
+    save(network := make_network(), tmp_path)
+    assert pa.ipc.open_file(tmp_path / "edges.arrow").num_record_batches > 2
+    pd.testing.assert_frame_equal(load(tmp_path).edges, network.edges, check_exact=True)

@@ -1,14 +1,16 @@
 """A run that starts its own Ray stays on loopback, leaves no process, and survives its driver."""
 
+import gc
 import json
 import os
 import re
 import signal
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 import ray
@@ -16,10 +18,13 @@ import ray
 import grnray
 from grnray.run import api, early, place
 from grnray.runtime.cluster import switches
+from grnray.runtime.cluster.backend import OnRay
 from grnray.runtime.cluster.local import scratch_folder
 from grnray.runtime.cluster.session import session
+from grnray.runtime.progress import Progress
 from tests.conftest import ROOT
 from tests.driving import QUICK, edges, python
+from tests.runtime import toys
 from tests.runtime.cluster.here import driving_here
 
 HERE = Path(__file__).parent
@@ -81,6 +86,16 @@ def test_a_stopped_or_killed_driver_loses_nothing(name, status, calm, tmp_path, 
 
 
 @pytest.mark.cluster
+def test_a_reply_that_is_read_in_place_outlasts_ray():
+    def task(arrays, settings, batch):
+        return {"many": np.arange(10**6)}
+
+    with driving_here(), session(1), closing(OnRay(1, Progress(quiet=True))) as backend:
+        [reply] = toys.scheduler(backend)[0].map("large", task, toys.shared()[:1], toys.BATCHES[:1])
+    gc.collect()
+    np.testing.assert_array_equal(reply["many"], np.arange(10**6))
+
+
 def test_workers_search_for_modules_in_the_drivers_order(tmp_path, monkeypatch):
     for name in ("second", "first"):
         (tmp_path / name).mkdir()
