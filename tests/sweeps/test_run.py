@@ -245,8 +245,8 @@ def test_tasks_check_and_read_their_own_data_without_seeing_the_files(tmp_path, 
 
 
 ANY_SOURCE = f"""
-methods = ["fcm", "correlation"]
-seeds = 2
+methods = ["fcm", "correlation", "prior"]
+seeds = 3
 datasets = [
     {{ name = "made", simulate = {{ genes = 8, series = 3 }}, hold_out = 0.5 }},
     {{ name = "files", {FILES}, prior = "in put/goldstandard.tsv", missing = 0.1 }},

@@ -96,6 +96,7 @@ def test_a_reply_that_is_read_in_place_outlasts_ray():
     np.testing.assert_array_equal(reply["many"], np.arange(10**6))
 
 
+@pytest.mark.cluster
 def test_workers_search_for_modules_in_the_drivers_order(tmp_path, monkeypatch):
     for name in ("second", "first"):
         (tmp_path / name).mkdir()
