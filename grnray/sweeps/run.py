@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, nullcontext
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -149,9 +150,10 @@ class Sweep:
 
     def _survey_on(self, workers: Workers, runs: list[Run]) -> None:
         """What fails there is left to the driver, which reads it or says what is wrong."""
-        if runs:
-            carried = ((run, files) for run in runs if (files := self.shelf.carried(run)))
-            work = ((run, partial(read_and_survey, run, files)) for run, files in carried)
+        carried = ((run, files) for run in runs if (files := self.shelf.carried(run)))
+        if first := next(carried, None):
+            workers.start(workers.cpus)  # a long run may need more than the surveys get
+            work = ((one[0], partial(read_and_survey, *one)) for one in chain([first], carried))
             for run, survey in workers.as_completed(work, workers.at_once(self._surveys.values())):
                 if isinstance(survey, Survey):
                     self._surveys[run.setup] = survey

@@ -39,8 +39,7 @@ class Workers(ExitStack):
     def as_completed(
         self, work: Iterable[tuple[Run, Callable[[], Any]]], at_once: int | None
     ) -> Iterator[tuple[Run, Any]]:
-        """Each call is a task. See `cluster.sweep.as_completed`."""
-        self.start(at_once)
+        """After `start`. Each call is a task: see `cluster.sweep.as_completed`."""
         from grnray.runtime.cluster.sweep import as_completed
 
         return as_completed(work, at_once, cancel=bool(self._callers))

@@ -15,7 +15,7 @@ from grnray.errors import InputError, RunError
 from grnray.run import driver
 from grnray.runtime.checkpoints import Checkpoints
 from grnray.storage.location import Location
-from grnray.sweeps import shelf
+from grnray.sweeps import shelf, workers
 from grnray.sweeps.cases import Case
 from grnray.sweeps.files import Files
 from grnray.sweeps.inbox import Inbox
@@ -265,6 +265,24 @@ def test_bad_input_that_a_task_finds_stops_the_sweep_before_it_starts(tmp_path, 
     with driving_here(), pytest.raises(InputError) as helped:
         grnray.sweep(spec, tmp_path / "out")
     assert str(helped.value) == str(alone.value) and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(("largest", "started_with"), [(10**7, [2]), (1, [])])
+def test_a_check_starts_ray_only_for_files_that_travel_and_with_all_cpus(
+    largest, started_with, tmp_path, monkeypatch
+):
+    """Memory holds one run at a time here, but a long run may follow that needs every core."""
+    asked, session = [], workers.session
+    entry = f'{{ name = "mine", {FILES} }}'
+    spec = write_spec(tmp_path, f'methods = ["fcm", "correlation"]\ndatasets = [{entry}]')
+    monkeypatch.setattr("grnray.sweeps.run._ALONE_SECONDS", 0)
+    monkeypatch.setattr("grnray.sweeps.files.LARGE_BYTES", largest)
+    monkeypatch.setattr(workers, "granted_cpus", lambda: 2)
+    monkeypatch.setattr(workers.Workers, "at_once", lambda *_: 1)
+    monkeypatch.setattr(workers, "session", lambda *how: asked.append(how[0]) or session(*how))
+    with driving_here(), workers.Workers(None, None) as on_ray:
+        assert len(Sweep(spec).check(None, workers=on_ray)) == 2
+    assert asked == started_with
 
 
 @pytest.mark.parametrize("name", ["matrix.mtx", "large.csv", "absent.csv", "empty.csv"])
